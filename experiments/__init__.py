@@ -1,0 +1,1 @@
+"""Studies that link word vectors to parsing accuracy."""

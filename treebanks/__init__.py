@@ -1,0 +1,1 @@
+"""Trees, words and corpora: read, normalise, write and score."""

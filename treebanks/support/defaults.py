@@ -1,0 +1,3 @@
+"""Defaults that the command line and the library share."""
+
+SEED = 1

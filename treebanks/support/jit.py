@@ -1,0 +1,46 @@
+"""The decorators that compile our kernels."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from treebanks.support.progress import log
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Enough to vectorise float32 sums, without assuming that there are no infinities.
+_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, release the interpreter lock, and cache the code on disk."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder is writable: only the cache is lost
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. It cannot allocate, and counts no references."""
+    wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(_nrt=False, forceinline=True, **wrappers, **_OPTIONS)(function))
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run."""
+
+    said = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.said:
+            self.said = True
+            log.info("Compiling for this CPU; later runs start at once.")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,150 @@
+"""Eight float32 lanes as one value inside a kernel.
+
+LLVM's own vectoriser pays off only on long loops, and ours are 8 to 64 numbers long. These
+operations compile to whatever vector instructions the CPU has. Lanes add, subtract and multiply
+with the usual operators. An `offset` counts numbers from the start of a C-contiguous float32
+array of any shape, and is not checked.
+"""
+
+import operator
+import platform
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 8
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INT = ir.IntType(32)
+_FLAGS = ("contract", "nsz")
+
+
+def padded(width: int) -> int:
+    """The smallest whole number of lanes that holds `width` numbers."""
+    return -(-width // LANES) * LANES
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+_lanes = _Lanes()
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _is_floats(array: Any) -> bool:
+    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+
+
+def _shuffle(builder: Any, value: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(_INT, len(order)), order))
+
+
+def _fold(builder: Any, value: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    """Combine the halves until one number is left: a fixed order, so the same on every CPU."""
+    half = LANES // 2
+    while half:
+        low, high = list(range(half)), list(range(half, 2 * half))
+        value = combine(_shuffle(builder, value, low), _shuffle(builder, value, high))
+        half //= 2
+    return builder.extract_element(value, _INT(0))
+
+
+@intrinsic
+def load(_: Any, array: Any, offset: Any) -> Any:
+    """The eight numbers that start at `offset`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4)
+
+    return (_lanes(array, types.intp), emit) if _is_floats(array) else None
+
+
+@intrinsic
+def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
+    """Overwrite the eight numbers that start at `offset`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        return context.get_dummy_value()
+
+    return (types.void(array, types.intp, _lanes), emit) if _is_floats(array) else None
+
+
+@intrinsic
+def splat(_: Any, number: Any) -> Any:
+    """One number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), args[0], _INT(0))
+        return _shuffle(builder, first, [0] * LANES)
+
+    return _lanes(types.float32), emit
+
+
+@intrinsic
+def total(_: Any, value: Any) -> Any:
+    """The sum of the lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _fold(builder, args[0], builder.fadd)
+
+    return types.float32(_lanes), emit
+
+
+def _define(operation: Callable[[Any, Any], Any], in_place: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return getattr(builder, instruction)(*args, flags=_FLAGS)
+
+        return _lanes(_lanes, _lanes), emit
+
+    def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares the annotations
+        return (lambda left, right: apply(left, right)) if left == right == _lanes else None
+
+    overload(operation)(choose)
+    overload(in_place)(choose)
+
+
+_define(operator.add, operator.iadd, "fadd")
+_define(operator.sub, operator.isub, "fsub")
+_define(operator.mul, operator.imul, "fmul")
+
+FLUSH_DENORMALS = 0x9FC0  # x86's default mode, with tiny numbers read and written as zero
+
+
+@intrinsic
+def swap_float_mode(_: Any, mode: Any) -> Any:
+    """Set this thread's floating-point mode and return the old one, which the caller restores.
+
+    Denormal numbers are very slow on x86. Elsewhere this does nothing.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if platform.machine().lower() not in ("x86_64", "amd64"):
+            return args[0]
+        old, new = cgutils.alloca_once(builder, _INT), cgutils.alloca_once_value(builder, args[0])
+        function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+        for name, slot in (("stmxcsr", old), ("ldmxcsr", new)):
+            call = cgutils.get_or_insert_function(
+                builder.module, function_type, f"llvm.x86.sse.{name}"
+            )
+            builder.call(call, [builder.bitcast(slot, cgutils.voidptr_t)])
+        return builder.load(old)
+
+    return types.int32(types.int32), emit

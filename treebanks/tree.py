@@ -1,0 +1,59 @@
+"""The tree that every layer passes around. Nothing here recurses, so depth is no limit."""
+
+from collections.abc import Iterator, Sequence
+
+ROOT = "ROOT"
+
+
+class Tree:
+    """A phrase, with `children`, or a tagged word, with `word` and its tag as `label`."""
+
+    __slots__ = ("children", "label", "word")
+
+    def __init__(
+        self, label: str, children: Sequence["Tree"] = (), word: str | None = None
+    ) -> None:
+        self.label = label
+        self.children = children
+        self.word = word
+
+    def nodes(self) -> Iterator["Tree"]:
+        """Every node, parents first and left to right."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(node.children))
+
+    def tagged(self) -> list[tuple[str, str]]:
+        """The (word, tag) pairs in order."""
+        return [(node.word, node.label) for node in self.nodes() if node.word is not None]
+
+    def words(self) -> list[str]:
+        return [node.word for node in self.nodes() if node.word is not None]
+
+    def spans(self) -> list[tuple[str, int, int]]:
+        """The (label, start, end) of each phrase, parents first; `end` is past the last word."""
+        spans: list[tuple[str, int, int]] = []
+        position = 0
+        stack: list[Tree | int] = [self]  # a number closes the span at that index
+        while stack:
+            node = stack.pop()
+            if isinstance(node, int):
+                spans[node] = (*spans[node][:2], position)
+            elif node.word is not None:
+                position += 1
+            else:
+                stack.append(len(spans))
+                spans.append((node.label, position, position))
+                stack.extend(reversed(node.children))
+        return spans
+
+    def _shape(self) -> list[tuple[str, int, str | None]]:
+        return [(node.label, len(node.children), node.word) for node in self.nodes()]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tree) and self._shape() == other._shape()
+
+    def __repr__(self) -> str:
+        return f"<Tree {self.label}: {' '.join(self.words())}>"
