@@ -1,0 +1,130 @@
+"""Loading word vectors in any format, and saving them in word2vec's."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from embeddings.vector_files.binary import HEADER, binary_chunks, read_binary
+from embeddings.vector_files.extras import add_extras, extras_path, write_extras
+from embeddings.vector_files.text import read_senna, read_text, text_chunks
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import (
+    DEFAULT_ENCODING,
+    StrPath,
+    open_bytes,
+    plain_suffix,
+    write_bytes,
+)
+from treebanks.support.progress import log
+from treebanks.word_vectors import WordVectors
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+VectorSource: TypeAlias = "StrPath | WordVectors | KeyedVectors"
+
+_READERS: dict[str, Callable[[StrPath, str], tuple[list[str], np.ndarray]]] = {
+    "text": read_text,
+    "binary": read_binary,
+    "senna": read_senna,
+}
+FORMATS = (*_READERS, "fasttext", "gensim")
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+_PICKLE_START = re.compile(rb"\x80[\x02-\x05]")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_TEXT_ROW = re.compile(rb"\s*[^\n]*?([ \t]+[-+.0-9eE]+){2}[ \t\r]*\n")
+_SEPARATOR = re.compile("[ \t\n\r]")
+
+
+def load_vectors(
+    source: VectorSource, *, format: str | None = None, encoding: str = DEFAULT_ENCODING
+) -> WordVectors:
+    """Word vectors from a file, SENNA's folder or gensim's `KeyedVectors`.
+
+    `format` is one of `FORMATS`. The file shows which, but `gensim` is never assumed: it is a
+    pickle, and loading one runs whatever code it holds.
+    """
+    if isinstance(source, WordVectors):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        from embeddings.keyed import from_keyed_vectors
+
+        return from_keyed_vectors(source)
+    format = format or _format_of(Path(source))
+    if format not in FORMATS:
+        raise SynparseError(f"unknown vector format {format!r}; choose from {', '.join(FORMATS)}")
+    if format not in _READERS:
+        from embeddings.vector_files.through_gensim import read_fasttext, read_gensim
+
+        return read_gensim(source) if format == "gensim" else read_fasttext(source, encoding)
+    words, matrix = _drop_repeats(*_READERS[format](source, encoding), source)
+    try:
+        vectors = WordVectors(words, matrix)
+    except SynparseError as error:
+        raise SynparseError(f"{source}: {error}") from error
+    return add_extras(vectors, source)
+
+
+def save_vectors(vectors: VectorSource, path: StrPath) -> None:
+    """Write word2vec's text format, or its binary one for `.bin`; any extras go in a file beside."""
+    vectors = load_vectors(vectors)
+    # Other readers end a word at a space, so the true spelling goes with the extras.
+    keys = [_SEPARATOR.sub("\N{NO-BREAK SPACE}", word) for word in vectors.words]
+    if len(set(keys)) < len(keys) or not all(keys):
+        raise SynparseError(f"{path}: cannot save vectors with an empty or repeated word")
+    has_extras = (
+        vectors.counts is not None
+        or vectors.subwords is not None
+        or vectors.settings
+        or keys != vectors.words
+    )
+    is_file = Path(path).is_file() or not Path(path).exists()  # a pipe has no place beside it
+    chunks = binary_chunks if plain_suffix(path) == ".bin" else text_chunks
+    with ExitStack() as files:  # neither old file is replaced until both new ones are written
+        stream = files.enter_context(write_bytes(path))
+        stream.write(b"%d %d\n" % vectors.matrix.shape)
+        stream.writelines(chunks(keys, vectors.matrix))
+        stream.flush()
+        if has_extras and is_file:
+            write_extras(files.enter_context(write_bytes(extras_path(path))), vectors, keys)
+    if is_file and not has_extras:
+        extras_path(path).unlink(missing_ok=True)
+
+
+def _format_of(path: Path) -> str:
+    if path.is_dir():
+        return "senna"
+    if not path.is_file():  # a pipe can be read only once
+        return "text"
+    with open_bytes(path) as stream:
+        head = stream.read(1 << 16)
+    if head.startswith(_FASTTEXT_MAGIC):
+        return "fasttext"
+    if _PICKLE_START.match(head):
+        raise SynparseError(
+            f"{path}: this is a pickle, and loading one can run any code; "
+            "if it is gensim's and you trust it, name the format: --format gensim"
+        )
+    if head.startswith(b"PK\x03\x04"):
+        raise SynparseError(f"{path}: this is a zip archive or a parser model, not word vectors")
+    header = HEADER.match(head)
+    if not header or _TEXT_ROW.match(head, header.end()):
+        return "text"
+    return "binary" if plain_suffix(path) == ".bin" or _CONTROL_BYTE.search(head) else "text"
+
+
+def _drop_repeats(
+    words: list[str], matrix: np.ndarray, path: StrPath
+) -> tuple[list[str], np.ndarray]:
+    if len(set(words)) == len(words):
+        return words, matrix
+    first: dict[str, int] = {}
+    for row, word in enumerate(words):
+        first.setdefault(word, row)
+    log.info(f"{path}: {len(words) - len(first):,} repeated words keep their first vector.")
+    return list(first), matrix[list(first.values())]

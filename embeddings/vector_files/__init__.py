@@ -1,0 +1,1 @@
+"""The layouts of vector files; `embeddings.formats` chooses among them."""
