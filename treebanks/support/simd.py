@@ -106,6 +106,16 @@ def total(_: Any, value: Any) -> Any:
     return types.float32(_lanes), emit
 
 
+@intrinsic
+def minimum(_: Any, left: Any, right: Any) -> Any:
+    """The smaller number in each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *args), *args)
+
+    return _lanes(_lanes, _lanes), emit
+
+
 def _define(operation: Callable[[Any, Any], Any], in_place: Any, instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
