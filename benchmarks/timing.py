@@ -1,0 +1,53 @@
+"""Timing a whole process on a fixed number of cores (Linux)."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+
+class Timing(NamedTuple):
+    wall: float  # seconds
+    cpu: float  # seconds, user and system
+    peak_mb: float  # resident; Linux counts at least the caller's size at the fork
+
+
+def run(
+    command: Sequence[object],
+    *,
+    stdin: Path | None = None,
+    stdout: Path | None = None,
+    cores: int = 1,
+) -> Timing:
+    """Run a command pinned to `cores` cores. A failure raises, with the end of its stderr."""
+    usable = sorted(os.sched_getaffinity(0))
+    if not 1 <= cores <= len(usable):
+        raise ValueError(f"cannot run on {cores} cores; {len(usable)} are usable")
+    arguments = [str(argument) for argument in command]
+    with (
+        (stdin or Path(os.devnull)).open("rb") as source,
+        (stdout or Path(os.devnull)).open("wb") as sink,
+        tempfile.TemporaryFile() as errors,
+    ):
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            arguments,
+            stdin=source,
+            stdout=sink,
+            stderr=errors,
+            env=os.environ | dict.fromkeys(_THREAD_LIMITS, str(cores)),
+            preexec_fn=lambda: os.sched_setaffinity(0, usable[:cores]),
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            tail = errors.read()[-2000:].decode(errors="replace")
+            raise RuntimeError(f"{' '.join(arguments)} exited with {process.returncode}:\n{tail}")
+    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

@@ -1,0 +1,69 @@
+"""Binarising trees, and undoing it. Each function makes new phrases and shares the leaves."""
+
+from collections.abc import Callable, Sequence
+
+from treebanks.tree import Tree
+
+INTERMEDIATE = "@"
+
+
+def binarise(tree: Tree) -> Tree:
+    """Branch to the left: X -> A B C D becomes X -> @X D, @X -> @X C and @X -> A B."""
+    return _rebuild(tree, _branch_left)
+
+
+def unbinarise(tree: Tree) -> Tree:
+    """The exact inverse of `binarise`."""
+    return _rebuild(tree, _without_intermediates)
+
+
+def collapse_repeats(tree: Tree) -> Tree:
+    """Merge each phrase with an only child that is a phrase of the same label."""
+    return _rebuild(tree, _below_repeats)
+
+
+def _rebuild(tree: Tree, new_children: Callable[[Tree], Sequence[Tree]]) -> Tree:
+    """Copy from the top down, asking `new_children` for the children of each phrase."""
+    if tree.word is not None:
+        return tree
+    root = Tree(tree.label, tree.children)
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        children = []
+        for child in new_children(node):
+            if child.word is None:
+                child = Tree(child.label, child.children)
+                stack.append(child)
+            children.append(child)
+        node.children = children
+    return root
+
+
+def _branch_left(node: Tree) -> Sequence[Tree]:
+    if len(node.children) <= 2:
+        return node.children
+    left, *middle, last = node.children
+    label = INTERMEDIATE + node.label
+    for child in middle:
+        left = Tree(label, (left, child))
+    return left, last
+
+
+def _without_intermediates(node: Tree) -> Sequence[Tree]:
+    children = []
+    stack = list(reversed(node.children))
+    while stack:
+        child = stack.pop()
+        if child.word is None and child.label.startswith(INTERMEDIATE):
+            stack.extend(reversed(child.children))
+        else:
+            children.append(child)
+    return children
+
+
+def _below_repeats(node: Tree) -> Sequence[Tree]:
+    children = node.children
+    while len(children) == 1 and children[0].word is None and children[0].label == node.label:
+        children = children[0].children
+    return children

@@ -1,0 +1,191 @@
+"""Bracketed text to forests, with labels and words as they are written.
+
+Text is cut at each opening bracket. The pieces, such as `NP ` and `NN owl)) `, repeat a lot, so
+each distinct one is analysed once and the rest is arithmetic on arrays.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import repeat
+from typing import IO
+
+import numpy as np
+
+from treebanks.forest import Forest, number, running_total
+from treebanks.support.errors import SynparseError, error_at
+
+ROOT_LABELS = frozenset({"", "ROOT", "TOP", "VROOT", "S1"})
+CHUNK_CHARACTERS = 1 << 21
+
+# Label, word and stray text. Only ASCII space ends a word, but any space may indent.
+_PIECE = re.compile(
+    r"\(\s*+([^\s()]*+)(?:(?:[ \t\n]++|\s)([^ \t\n()]++)(?=\s*+\)))?[\s)]*+([^(]*+)"
+)
+_TRACE_WITHOUT_BRACKETS = re.compile(r"\([^\s()]+ -NONE- ")  # MASC has `(NP -NONE- *)`
+_FIRST_TREE = re.compile(r"\s*\(\s*[^\s()]*\s*(\(|$)|\s*\([^\s()]+\s+[^\s()]+\)\s*($|\()")
+_PART_OF_A_TREE = re.compile(r"\([^\s()]+ \([^\s()]+ [^\s()]+\)|\([^\s()]+ [^\s()]+\)\)")
+_MARKUP_LINE = re.compile(r"\n(?:\*x\*.*|</?[A-Za-z][^()\n]*>$)", re.MULTILINE)
+
+
+class NoTreesError(SynparseError):
+    """A file that is not a treebank at all."""
+
+
+class Pieces:
+    """A row for each opening bracket of a text, holding what follows it up to the next."""
+
+    def __init__(self, text: str) -> None:
+        self.texts = text.split("(")
+        del self.texts[0]
+        distinct, self.kind = number(self.texts)
+        joined = "(" + "(".join(distinct)
+        if " -NONE- " in joined:
+            joined = _TRACE_WITHOUT_BRACKETS.sub("(-NONE- ", joined)
+        labels, self.words, self.strays = zip(*_PIECE.findall(joined), strict=True)
+        self.labels, label = number(labels)
+
+        def each(values: Iterator[int], dtype: type) -> np.ndarray:
+            return np.fromiter(values, dtype, len(distinct))
+
+        closes = each(map(str.count, distinct, repeat(")")), np.intp)
+        is_word = each(map(bool, self.words), bool)
+        is_root = np.array([name in ROOT_LABELS for name in self.labels])[label] & ~is_word
+        faulty = each(map(bool, self.strays), bool) | ((closes > 0) & ~is_word & ~is_root)
+        newlines = each(map(str.count, distinct, repeat("\n")), np.intp)
+        ends_line = each(map(str.endswith, distinct, repeat("\n")), bool)
+
+        # All [rows], but `level` (brackets open before a row) and `line` are [rows + 1].
+        self.label = label[self.kind]
+        self.word = np.where(is_word, np.arange(len(distinct)), -1)[self.kind]
+        self.closes = closes[self.kind]
+        self.is_root = is_root[self.kind]
+        self.faulty = faulty[self.kind]
+        self.at_margin = np.roll(ends_line[self.kind], 1)
+        self.level = running_total(1 - self.closes)
+        self.line = running_total(newlines[self.kind])
+
+    def forest(self, rows: np.ndarray | slice, first_line: int) -> Forest:
+        """The trees in some rows, whose brackets must balance."""
+        closes = self.closes[rows]
+        depth = running_total(1 - closes)
+        tops = np.flatnonzero(depth == 0)
+        lines = self.line[:-1][rows][tops[:-1]] + first_line
+        end = subtree_ends(depth)
+        return Forest(self.labels, self.words, self.label[rows], self.word[rows], end, tops, lines)
+
+
+def subtree_ends(depth: np.ndarray) -> np.ndarray:
+    """int [rows]: for each row the next one that is no deeper. `depth` is int [rows + 1]."""
+    end = np.arange(1, len(depth))
+    step = np.diff(depth)
+    parents, closers = np.flatnonzero(step > 0), np.flatnonzero(step < 0)
+    closing = np.repeat(closers, -step[closers])  # a row for each parent that ends with it
+    # At any one depth, the nth bracket to close is the nth that opened.
+    small = np.min_scalar_type(depth.max())  # NumPy sorts small integers by radix
+    opened = depth[parents].astype(small)
+    already = running_total(-step[closers])[:-1]
+    closed = np.repeat(depth[closers] + already, -step[closers]) - np.arange(1, len(closing) + 1)
+    end[parents[np.argsort(opened, kind="stable")]] = (
+        closing[np.argsort(closed.astype(small), kind="stable")] + 1
+    )
+    return end
+
+
+def read_brackets(
+    stream: IO[str], name: object, on_invalid: Callable[[SynparseError], None] | None = None
+) -> Iterator[Forest]:
+    """A file's trees, a chunk at a time. An invalid tree raises, or goes to `on_invalid`."""
+    text, line = _skip_header(stream, name)
+    finished = False
+    while not finished:
+        wanted = max(CHUNK_CHARACTERS, len(text))
+        more = stream.read(wanted)
+        finished = len(more) < wanted
+        text += more if finished else more + stream.readline(wanted)
+        pieces = Pieces(_MARKUP_LINE.sub("\n", text))
+        bounds = _find_blocks(pieces)
+        if finished:
+            bounds.append(len(pieces.texts))
+        valid = _valid_blocks(pieces, np.array(bounds))
+        for block in np.flatnonzero(~valid).tolist():
+            row, cause = _diagnose(pieces, bounds[block], bounds[block + 1])
+            error = error_at(name, line + int(pieces.line[row]), cause)
+            if on_invalid is None:
+                yield pieces.forest(slice(bounds[block]), line)
+                raise error
+            on_invalid(error)
+        rows = np.flatnonzero(np.repeat(valid, np.diff(bounds)))
+        yield pieces.forest(slice(bounds[-1]) if valid.all() else rows, line)
+        # The last block may go on in the next chunk.
+        text = "(" + "(".join(pieces.texts[bounds[-1] :])
+        line += int(pieces.line[bounds[-1]])
+
+
+def _skip_header(stream: IO[str], name: object) -> tuple[str, int]:
+    """The first line that opens a tree, and its number."""
+    damaged = 0
+    cause = "the file is empty"
+    for line, text in enumerate(iter(lambda: stream.readline(CHUNK_CHARACTERS), ""), 1):
+        if _FIRST_TREE.match(text) or (text.startswith("(") and _PART_OF_A_TREE.search(text)):
+            if damaged:
+                break
+            return text.lstrip(), line
+        if not damaged and _PART_OF_A_TREE.search(text):
+            damaged = line
+        if text.count("\t") == 9:
+            cause = "it looks like CoNLL-U, which holds dependencies"
+        elif text.strip() and "CoNLL" not in cause:
+            cause = "expected trees such as (S (NP (NNS Owls)) (VP (VBP hunt)))"
+    if damaged:
+        raise error_at(name, damaged, "text before the tree's opening bracket, or it has none")
+    raise NoTreesError(f"{name}: no bracketed trees; {cause}")
+
+
+def _find_blocks(pieces: Pieces) -> list[int]:
+    """The rows that surely start a tree, so that a wrong bracket spoils only its own tree."""
+    after_close = np.roll((pieces.closes > 0) | pieces.faulty, 1)
+    root, margin = pieces.is_root, pieces.at_margin
+    likely = ((root | margin) & after_close) | (root & margin & ~np.roll(root, 1))
+    rows = np.flatnonzero(likely[1:]) + 1
+    if (pieces.level[rows] == 0).all():
+        return [0, *rows.tolist()]
+    starts = [0]
+    for row in rows.tolist():
+        top = starts[-1]
+        if pieces.level[row] <= pieces.level[top]:
+            starts.append(row)
+        elif root[row]:
+            if margin[row] or pieces.label[row] == pieces.label[top]:
+                starts.append(row)
+        # With no root label to go by, the margin starts a tree, unless nothing is indented.
+        elif not root[top] and (row == top + 1 or not margin[top + 1]):
+            starts.append(row)
+    return starts
+
+
+def _valid_blocks(pieces: Pieces, bounds: np.ndarray) -> np.ndarray:
+    """bool [blocks]: whether the brackets balance and every node is well formed."""
+    starts, last = bounds[:-1], bounds[-1]
+    level = pieces.level
+    lowest = np.minimum.reduceat(level[1 : last + 1], starts)
+    faulty = np.logical_or.reduceat(pieces.faulty[:last], starts)
+    valid: np.ndarray = (level[bounds[1:]] == level[starts]) & (lowest == level[starts]) & ~faulty
+    return valid
+
+
+def _diagnose(pieces: Pieces, first: int, last: int) -> tuple[int, str]:
+    """The row and the cause of an invalid block's first fault."""
+    for row in range(first, last):
+        if pieces.faulty[row]:
+            shown = "(" + " ".join(pieces.texts[row].split())[:60]
+            if not pieces.strays[pieces.kind[row]]:
+                return row, f"no word in {shown}"
+            if ")" in pieces.texts[row].removesuffix(pieces.strays[pieces.kind[row]]):
+                return row, f"text with no tag, or a missing opening bracket, in {shown}"
+            return row, f"expected one word and a closing bracket in {shown}"
+        if pieces.level[row + 1] < pieces.level[first]:
+            return row, "an extra closing bracket"
+    missing = pieces.level[last] - pieces.level[first]
+    return first, f"the tree that starts here is missing {missing} closing bracket" + "s" * int(
+        missing > 1
+    )

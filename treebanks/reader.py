@@ -1,0 +1,135 @@
+"""Reading treebanks from files, folders or trees in memory."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+from treebanks.brackets import NoTreesError, read_brackets
+from treebanks.forest import Forest, flatten
+from treebanks.nltk_trees import from_nltk
+from treebanks.normalise import normalise
+from treebanks.sections import select_sections
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files, open_text
+from treebanks.support.progress import log
+from treebanks.tree import Tree
+from treebanks.writer import escape
+
+# A path, or any mix of paths, our trees and NLTK's (which is too slow to import for its name).
+TreeSource = StrPath | Iterable[Any]
+
+_TREES_PER_BATCH = 500
+
+
+def read_trees(
+    source: TreeSource,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    limit: int | None = None,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[Tree]:
+    """Stream normalised trees under ROOT. Those with no words are left out and counted."""
+    numbered = read_numbered_trees(
+        source, encoding=encoding, limit=limit, sections=sections, skip_invalid=skip_invalid
+    )
+    return (tree for _, tree in numbered)
+
+
+def read_numbered_trees(
+    source: TreeSource,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    limit: int | None = None,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[tuple[int, Tree]]:
+    """Like `read_trees`, with each tree's first line, or its place among trees in memory."""
+    if limit is not None and limit < 1:
+        raise SynparseError(f"--limit must be 1 or more, not {limit}")
+    forests = read_forests(source, encoding=encoding, sections=sections, skip_invalid=skip_invalid)
+    numbered = (
+        pair
+        for _, forest in forests
+        for pair in zip(forest.lines.tolist(), forest.trees(), strict=True)
+    )
+    kept = wordless = 0
+    for line, tree in numbered:
+        if not tree.children:
+            wordless += 1
+            continue
+        yield line, tree
+        kept += 1
+        if kept == limit:
+            break
+    note_wordless(wordless)
+
+
+def note_wordless(count: int) -> None:
+    if count:
+        log.info(f"Left out {count:,} tree{'s' * (count > 1)} with no words")
+
+
+def parse_tree(text: str) -> Tree:
+    """The normalised tree in a string that holds exactly one."""
+    forests = read_brackets(io.StringIO(text, newline=None), "the text")
+    trees = [tree for forest in forests for tree in normalise(forest).trees()]
+    if len(trees) != 1:
+        raise SynparseError(f"expected one tree in the text, found {len(trees)}")
+    return trees[0]
+
+
+def read_forests(
+    source: TreeSource,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[tuple[Path | None, Forest]]:
+    """Normalised batches, wordless trees included, each with its file if it has one."""
+    single = _is_path(source) or isinstance(source, Tree) or hasattr(source, "label")
+    items: Any = [source] if single else source
+    for are_paths, run in groupby(enumerate(items, 1), lambda item: _is_path(item[1])):
+        if are_paths:
+            yield from _read_files([path for _, path in run], encoding, sections, skip_invalid)
+            continue
+        if sections is not None:
+            raise SynparseError("sections choose among files, not among trees in memory")
+        while batch := list(islice(run, _TREES_PER_BATCH)):
+            forest = flatten(
+                (place, tree if isinstance(tree, Tree) else from_nltk(tree))
+                for place, tree in batch
+            )
+            labels, words = list(map(escape, forest.labels)), list(map(escape, forest.words))
+            yield None, normalise(forest._replace(labels=labels, words=words))
+
+
+def _is_path(item: object) -> bool:
+    return isinstance(item, str | os.PathLike)
+
+
+def _read_files(
+    paths: list[StrPath], encoding: str, sections: str | None, skip_invalid: bool
+) -> Iterator[tuple[Path, Forest]]:
+    files = list_files(paths)
+    if sections is not None:
+        files = select_sections(files, sections)
+    named = set(map(Path, paths))
+    passed_over: list[NoTreesError] = []
+    for file in files:
+        try:
+            with open_text(file, encoding) as stream:
+                for forest in read_brackets(stream, file, _note_invalid if skip_invalid else None):
+                    yield file, normalise(forest)
+        except NoTreesError as error:  # a folder may also hold a licence or a README
+            passed_over.append(error)
+            if file in named or len(passed_over) == len(files):
+                raise
+            log.info(f"Passed over {file}, which holds no trees")
+
+
+def _note_invalid(error: SynparseError) -> None:
+    log.warning(f"Left out an invalid tree: {error}")
