@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from pathlib import Path
@@ -22,6 +23,8 @@ from treebanks.writer import escape
 TreeSource = StrPath | Iterable[Any]
 
 _TREES_PER_BATCH = 500
+# In a folder these are never read, since they often quote trees.
+_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying)\b", re.IGNORECASE)
 
 
 def read_trees(
@@ -114,19 +117,21 @@ def _is_path(item: object) -> bool:
 def _read_files(
     paths: list[StrPath], encoding: str, sections: str | None, skip_invalid: bool
 ) -> Iterator[tuple[Path, Forest]]:
-    files = list_files(paths)
+    named = set(map(Path, paths))
+    files = [f for f in list_files(paths) if f in named or not _PAPERWORK.match(f.name)]
+    if not files:
+        raise SynparseError(f"{paths[0]}: the folder has no treebank files")
     if sections is not None:
         files = select_sections(files, sections)
-    named = set(map(Path, paths))
-    passed_over: list[NoTreesError] = []
+    passed_over = 0
     for file in files:
         try:
             with open_text(file, encoding) as stream:
                 for forest in read_brackets(stream, file, _note_invalid if skip_invalid else None):
                     yield file, normalise(forest)
-        except NoTreesError as error:  # a folder may also hold a licence or a README
-            passed_over.append(error)
-            if file in named or len(passed_over) == len(files):
+        except NoTreesError:
+            passed_over += 1
+            if file in named or passed_over == len(files):
                 raise
             log.info(f"Passed over {file}, which holds no trees")
 
