@@ -71,7 +71,7 @@ def load_vectors(
 
 
 def save_vectors(vectors: VectorSource, path: StrPath) -> None:
-    """Write word2vec's text format, or its binary one for `.bin`; any extras go in a file beside."""
+    """Write word2vec's text format, or its binary one for `.bin`, and any extras beside it."""
     vectors = load_vectors(vectors)
     # Other readers end a word at a space, so the true spelling goes with the extras.
     keys = [_SEPARATOR.sub("\N{NO-BREAK SPACE}", word) for word in vectors.words]

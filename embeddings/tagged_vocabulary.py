@@ -1,0 +1,104 @@
+"""The words that have both a tag and a vector, in one space or in each of several."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from embeddings.formats import VectorSource, load_vectors
+from treebanks.support.errors import SynparseError
+from treebanks.support.progress import log
+from treebanks.tag_sets import TagSet, TagSetSource, choose_tag_set
+from treebanks.tagged import TagSource, count_tags
+from treebanks.word_vectors import WordVectors, require_coverage
+
+Spaces = Iterable[VectorSource] | Mapping[str, VectorSource]
+
+
+@dataclass(frozen=True)
+class TaggedVocabulary:
+    rows: np.ndarray  # int64 [spaces, words], each word's row in each space
+    fine: np.ndarray  # int64 [words], its commonest tag, an index into `tags`
+    coarse: np.ndarray  # int64 [words], an index into `tag_set.categories`; -1 for a minor tag
+    tags: list[str]
+    tag_set: TagSet
+    coverage: list[float]  # [spaces], the share of the tagged tokens that have a vector
+
+
+def load_spaces(spaces: "Spaces | VectorSource") -> list[tuple[str, WordVectors]]:
+    """Each space with a name for reports: its key, its path, or its place in the list."""
+    if isinstance(spaces, Mapping):
+        named = list(spaces.items())
+    else:
+        alone = isinstance(spaces, str | os.PathLike | WordVectors) or hasattr(spaces, "vectors")
+        named = [
+            (str(space) if isinstance(space, str | os.PathLike) else f"space {number}", space)
+            for number, space in enumerate([spaces] if alone else spaces, 1)
+        ]
+    if not named:
+        raise SynparseError("no vectors were given")
+    return [(name, load_vectors(space)) for name, space in named]
+
+
+def tag_vocabulary(
+    spaces: Sequence[tuple[str, WordVectors]], tags: TagSource, tag_set: TagSetSource | None
+) -> TaggedVocabulary:
+    """Spellings that share a vector, as `Owls` and `owls` may, are one word and pool their tags."""
+    pair_counts = count_tags(tags)
+    word_counts: Counter[str] = Counter()
+    tag_counts: Counter[str] = Counter()
+    for (word, tag), count in pair_counts.items():
+        word_counts[word] += count
+        tag_counts[tag] += count
+    chosen = choose_tag_set(tag_set, tag_counts)
+    coverage = [
+        require_coverage(space, word_counts, name=name, source="the tagged text")
+        for name, space in spaces
+    ]
+    spellings = sorted(word_counts, key=lambda word: (word != word.lower(), word))
+    rows = np.array([_usable_rows(space, spellings, name) for name, space in spaces])
+    heads = _heads(rows)
+    if (heads < 0).all():
+        raise SynparseError("no tagged word has a vector in every space")
+    tag_names = sorted(tag_counts)
+    head_of = dict(zip(spellings, heads.tolist(), strict=True))
+    tag_ids = {tag: number for number, tag in enumerate(tag_names)}
+    pairs = np.array([(head_of[word], tag_ids[tag], n) for (word, tag), n in pair_counts.items()])
+    words, fine = _commonest_tags(pairs[pairs[:, 0] >= 0], len(tag_names))
+    order = np.argsort(rows[0, words])
+    category_ids = {category: number for number, category in enumerate(chosen.categories)}
+    coarse = np.array([category_ids.get(chosen.category(tag) or "", -1) for tag in tag_names])
+    return TaggedVocabulary(
+        rows[:, words[order]], fine[order], coarse[fine[order]], tag_names, chosen, coverage
+    )
+
+
+def _usable_rows(space: WordVectors, words: list[str], name: str) -> np.ndarray:
+    rows = space.rows(words)
+    zero = (rows >= 0) & ~space.matrix.any(axis=1)[rows]
+    if zero.any():
+        log.info(f"{name}: left out {zero.sum():,} words whose vector is zero.")
+    return np.where(zero, -1, rows)
+
+
+def _heads(rows: np.ndarray) -> np.ndarray:
+    """For each spelling the first that shares a row with it in any space; -1 if one lacks it."""
+    heads = np.full(rows.shape[1], -1)
+    shared = np.flatnonzero((rows >= 0).all(axis=0))
+    heads[shared] = shared
+    for space_rows in rows:
+        current = np.unique(heads[shared])
+        _, first, group = np.unique(space_rows[current], return_index=True, return_inverse=True)
+        heads[shared] = current[first[group]][np.searchsorted(current, heads[shared])]
+    return heads
+
+
+def _commonest_tags(pairs: np.ndarray, tag_count: int) -> tuple[np.ndarray, np.ndarray]:
+    """From rows of (word, tag, count): the words, and the tag of each; of equals, the first."""
+    cells, cell_of = np.unique(pairs[:, 0] * tag_count + pairs[:, 1], return_inverse=True)
+    words, tags = np.divmod(cells, tag_count)
+    order = np.lexsort((tags, -np.bincount(cell_of, pairs[:, 2]), words))
+    words, first = np.unique(words[order], return_index=True)
+    return words, tags[order[first]]

@@ -1,0 +1,167 @@
+"""Words and their tags, from treebanks, BNC XML, CoNLL-U and `word/TAG` text."""
+
+import os
+import re
+import tarfile
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from xml.etree import ElementTree
+
+from treebanks.support.errors import SynparseError, error_at
+from treebanks.support.files import (
+    DEFAULT_ENCODING,
+    StrPath,
+    list_files,
+    open_bytes,
+    open_text,
+    plain_suffix,
+)
+from treebanks.support.progress import log, task
+
+Tagged = tuple[str, str]  # a word and its tag
+# Paths, trees, sentences of (word, tag) pairs, a table of word -> tag, or `count_tags`'s result.
+TagSource = StrPath | Iterable[Any] | Mapping[str, str] | Mapping[Tagged, int]
+
+_CONLLU_COLUMNS = 10
+_CONLLU_ROW = re.compile(r"^1(-\d+)?(\t[^\t\n]*){9}", re.MULTILINE)
+_TREE = re.compile(r"\([^\s()]*\s*\([^\s()]+\s+[^\s()]")
+_BROWN_MARKS = re.compile("(?<=.)(-(TL|HL|NC))+$")  # in a title, in a headline, cited
+
+
+def count_tags(
+    source: TagSource, *, format: str | None = None, encoding: str = DEFAULT_ENCODING
+) -> Counter[Tagged]:
+    """How often each word has each tag. `format` is one of `FORMATS`; by default files show it."""
+    if format is not None and format not in FORMATS:
+        raise SynparseError(f"unknown tag format {format!r}; choose from {', '.join(FORMATS)}")
+    counts: Counter[Tagged] = Counter()
+    if isinstance(source, Mapping):
+        for key, value in source.items():
+            pair, count = ((key, value), 1) if isinstance(key, str) else (key, value)
+            counts[pair] = count  # type: ignore[index, assignment]
+    else:
+        for item in [source] if isinstance(source, str | os.PathLike) else source:
+            counts.update(_tokens(item, format, encoding))
+    if not counts:
+        named = source if isinstance(source, str | os.PathLike) else "--tags"
+        raise SynparseError(f"{named}: no tagged words found")
+    return counts
+
+
+def _tokens(item: Any, format: str | None, encoding: str) -> Iterable[Tagged]:
+    if isinstance(item, str | os.PathLike):
+        return _read_path(Path(item), format, encoding)
+    if hasattr(item, "label"):
+        return _read_treebank([item], encoding)
+    if isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str):
+        return [item]
+    return ((word, tag) for word, tag in item)
+
+
+def _read_path(path: Path, format: str | None, encoding: str) -> Iterator[Tagged]:
+    if path.is_file() and plain_suffix(path) in (".tar", ".tgz"):
+        with TemporaryDirectory() as folder:
+            try:
+                with tarfile.open(path) as archive:
+                    archive.extractall(folder, filter="data")
+            except (tarfile.TarError, EOFError) as error:
+                raise SynparseError(f"{path}: cannot unpack it; is it whole?") from error
+            yield from _read_path(Path(folder), format, encoding)
+        return
+    files, others = list_files(path), []
+    with task("Reading tags", len(files)) as advance:
+        for file in files:
+            found = _format_of(file, encoding)
+            if found is None and path.is_dir():  # such as a corpus's README
+                others.append(file.name)
+            elif chosen := format or found:
+                yield from _READERS[chosen](file, encoding)
+            else:
+                raise SynparseError(
+                    f"{file}: no tags found; expected a treebank, BNC XML, CoNLL-U or word/TAG text"
+                )
+            advance(1)
+    if others:
+        log.info(f"Left out {len(others):,} files with no tags: {', '.join(others[:5])}.")
+
+
+def _format_of(path: Path, encoding: str) -> str | None:
+    if plain_suffix(path) == ".xml":
+        return "bnc"
+    if plain_suffix(path) == ".conllu":
+        return "conllu"
+    if not path.is_file():  # a pipe can be read only once
+        return "treebank"
+    with open_text(path, encoding) as stream:
+        head = stream.read(1 << 14)
+    if _CONLLU_ROW.search(head):
+        return "conllu"
+    tokens = head.split()
+    if sum("/" in token[1:-1] for token in tokens) > len(tokens) / 2:
+        return "slash"
+    return "treebank" if _TREE.search(head) else None
+
+
+def _read_treebank(source: Any, encoding: str) -> Iterator[Tagged]:
+    from treebanks.reader import read_trees
+
+    for tree in read_trees(source, encoding=encoding):
+        yield from tree.tagged()
+
+
+def _read_bnc(path: Path, _encoding: str) -> Iterator[Tagged]:
+    """A multi-word unit counts as its words; a word with an ambiguity tag is left out."""
+    with open_bytes(path) as stream:  # XML names its own encoding
+        try:
+            for _, element in ElementTree.iterparse(stream):
+                if element.tag in ("w", "c"):
+                    word, tag = "".join(element.itertext()).strip(), element.get("c5")
+                    if word and tag and "-" not in tag:
+                        yield _composed(word), tag
+                elif element.tag == "s":
+                    element.clear()
+        except ElementTree.ParseError as error:
+            raise error_at(path, error.position[0], f"not well-formed XML ({error})") from error
+
+
+def _read_conllu(column: int, path: Path, encoding: str) -> Iterator[Tagged]:
+    with open_text(path, encoding) as stream:
+        for number, line in enumerate(stream, 1):
+            if line.isspace() or line.startswith("#"):
+                continue
+            fields = _composed(line).strip().split("\t")
+            if len(fields) < _CONLLU_COLUMNS:
+                cause = f"CoNLL-U has {_CONLLU_COLUMNS} tab-separated columns, not {len(fields)}"
+                raise error_at(path, number, cause)
+            if fields[0].isdigit() and fields[column] != "_":  # not a range or an empty node
+                yield fields[1], fields[column]
+
+
+def _read_slash(path: Path, encoding: str) -> Iterator[Tagged]:
+    plain_tag = cache(lambda tag: _BROWN_MARKS.sub("", tag.upper()))
+    with open_text(path, encoding) as stream:
+        for number, line in enumerate(stream, 1):
+            if line.startswith(("*x*", "=====")):  # the Penn Treebank's headers and dividers
+                continue
+            for token in _composed(line).rstrip("\n").replace("\t", " ").split(" "):
+                word, _, tag = token.rpartition("/")
+                if word and tag:
+                    yield word, plain_tag(tag)
+                elif token.strip() not in ("", "[", "]"):  # its marks of noun chunks
+                    raise error_at(path, number, f"{token[:40]!r} is not of the form word/TAG")
+
+
+_composed = partial(unicodedata.normalize, "NFC")
+_READERS: dict[str, Callable[[Path, str], Iterator[Tagged]]] = {
+    "treebank": _read_treebank,
+    "bnc": _read_bnc,
+    "conllu": partial(_read_conllu, 3),
+    "conllu-xpos": partial(_read_conllu, 4),
+    "slash": _read_slash,
+}
+FORMATS = tuple(_READERS)
