@@ -5,6 +5,7 @@ each distinct one is analysed once and the rest is arithmetic on arrays.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import IO
@@ -61,6 +62,7 @@ class Pieces:
         self.is_root = is_root[self.kind]
         self.faulty = faulty[self.kind]
         self.at_margin = np.roll(ends_line[self.kind], 1)
+        self.at_margin[0] = True
         self.level = running_total(1 - self.closes)
         self.line = running_total(newlines[self.kind])
 
@@ -103,7 +105,7 @@ def read_brackets(
         finished = len(more) < wanted
         text += more if finished else more + stream.readline(wanted)
         pieces = Pieces(_MARKUP_LINE.sub("\n", text))
-        bounds = _find_blocks(pieces)
+        bounds = _find_blocks(pieces, finished)
         if finished:
             bounds.append(len(pieces.texts))
         valid = _valid_blocks(pieces, np.array(bounds))
@@ -141,7 +143,7 @@ def _skip_header(stream: IO[str], name: object) -> tuple[str, int]:
     raise NoTreesError(f"{name}: no bracketed trees; {cause}")
 
 
-def _find_blocks(pieces: Pieces) -> list[int]:
+def _find_blocks(pieces: Pieces, finished: bool) -> list[int]:
     """The rows that surely start a tree, so that a wrong bracket spoils only its own tree."""
     after_close = np.roll((pieces.closes > 0) | pieces.faulty, 1)
     root, margin = pieces.is_root, pieces.at_margin
@@ -150,13 +152,20 @@ def _find_blocks(pieces: Pieces) -> list[int]:
     if (pieces.level[rows] == 0).all():
         return [0, *rows.tolist()]
     starts = [0]
+    margin_rows = [*rows[margin[rows]].tolist(), len(margin)]
     for row in rows.tolist():
         top = starts[-1]
         if pieces.level[row] <= pieces.level[top]:
             starts.append(row)
-        elif root[row]:
-            if margin[row] or pieces.label[row] == pieces.label[top]:
+        elif not margin[row]:
+            # A root label inside a tree is just a node, if the tree still closes in time.
+            stop = margin_rows[bisect(margin_rows, row)]
+            undecided = stop == len(margin) and not finished
+            closes = margin[top] and (undecided or pieces.level[stop] == pieces.level[top])
+            if not closes and pieces.label[row] == pieces.label[top]:
                 starts.append(row)
+        elif root[row]:
+            starts.append(row)
         # With no root label to go by, the margin starts a tree, unless nothing is indented.
         elif not root[top] and (row == top + 1 or not margin[top + 1]):
             starts.append(row)
@@ -186,6 +195,5 @@ def _diagnose(pieces: Pieces, first: int, last: int) -> tuple[int, str]:
         if pieces.level[row + 1] < pieces.level[first]:
             return row, "an extra closing bracket"
     missing = pieces.level[last] - pieces.level[first]
-    return first, f"the tree that starts here is missing {missing} closing bracket" + "s" * int(
-        missing > 1
-    )
+    plural = "s" if missing > 1 else ""
+    return first, f"the tree that starts here is missing {missing} closing bracket{plural}"
