@@ -1,0 +1,1 @@
+"""Bracket scoring: our own default, and the report of the EVALB program."""

@@ -1,0 +1,117 @@
+"""Reading gold trees and parses, and checking that they are the same sentences."""
+
+from bisect import bisect
+from collections.abc import Iterable, Mapping
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from treebanks.evalb.matching import Spans
+from treebanks.forest import Forest, running_total
+from treebanks.reader import note_wordless
+from treebanks.support.errors import SynparseError
+
+
+class Side:
+    """All the trees of one source. `label_ids` numbers any label, and both sides share it."""
+
+    def __init__(
+        self, name: str, forests: Iterable[tuple[Path | None, Forest]], label_ids: Mapping[str, int]
+    ) -> None:
+        self.name = name
+        self._files: list[Path | None] = []
+        self._first_trees: list[int] = []
+        parts = []
+        trees = words = 0
+        for file, forest in forests:
+            self._files.append(file)
+            self._first_trees.append(trees)
+            is_word = forest.word >= 0
+            leaves, phrases = np.flatnonzero(is_word), np.flatnonzero(~is_word)
+            position = running_total(is_word) + words
+            ids = np.array([label_ids[label] for label in forest.labels], np.intp)
+            sizes = np.diff(np.searchsorted(phrases, forest.bounds))
+            parts.append(
+                (
+                    np.array(forest.words, object)[forest.word[leaves]],
+                    forest.lines,
+                    position[forest.bounds[:-1]],
+                    ids[forest.label[leaves]],
+                    np.repeat(np.arange(len(sizes)) + trees, sizes),
+                    ids[forest.label[phrases]],
+                    position[phrases],
+                    position[forest.end[phrases]],
+                )
+            )
+            trees += len(sizes)
+            words += len(leaves)
+        if not trees:
+            raise SynparseError(f"there are no {name} trees to score")
+        self.words, self._lines, starts, *rest = map(np.concatenate, zip(*parts, strict=True))
+        self.spans = Spans(np.append(starts, words), *rest)
+        self.lengths = np.diff(self.spans.bounds)
+
+    def where(self, tree: int) -> str:
+        file = self._files[bisect(self._first_trees, tree) - 1]
+        line = self._lines[tree]
+        return f"{self.name} tree {line}" if file is None else f"{file}, line {line}"
+
+    def sentence(self, tree: int) -> list[str]:
+        return list(self.words[self.spans.bounds[tree] : self.spans.bounds[tree + 1]])
+
+    def spans_of(self, trees: np.ndarray) -> Spans:
+        """The spans of some trees, among which are all those with words."""
+        if len(trees) == len(self.lengths):
+            return self.spans
+        return self.spans._replace(
+            bounds=np.append(self.spans.bounds[trees], len(self.words)),
+            sentence=np.searchsorted(trees, self.spans.sentence),
+        )
+
+
+def pair_up(gold: Side, test: Side) -> tuple[Spans, Spans]:
+    """The spans of each gold tree with words and of its parse, which is empty if it failed."""
+    gold_trees = np.flatnonzero(gold.lengths)
+    test_trees = _choose_parses(gold, test)
+    lengths = test.lengths[test_trees]
+    if not (
+        len(gold_trees) == len(test_trees)
+        and ((lengths == 0) | (lengths == gold.lengths[gold_trees])).all()
+        and (gold.words[np.repeat(lengths > 0, gold.lengths[gold_trees])] == test.words).all()
+    ):
+        raise SynparseError(_first_difference(gold, gold_trees, test, test_trees))
+    note_wordless(len(gold.lengths) - len(gold_trees))
+    return gold.spans_of(gold_trees), test.spans_of(test_trees)
+
+
+def _choose_parses(gold: Side, test: Side) -> np.ndarray:
+    """The test trees less those that only stand in for gold trees with no words."""
+    wanted = np.count_nonzero(gold.lengths)
+    everything = np.arange(len(test.lengths))
+    if len(everything) == wanted:
+        return everything
+    if np.count_nonzero(test.lengths) == wanted:
+        return np.flatnonzero(test.lengths)
+    wordless = np.flatnonzero(gold.lengths[: len(everything)] == 0)
+    return everything if test.lengths[wordless].any() else np.delete(everything, wordless)
+
+
+def _first_difference(
+    gold: Side, gold_trees: np.ndarray, test: Side, test_trees: np.ndarray
+) -> str:
+    sizes = ""
+    if len(gold_trees) != len(test_trees):
+        sizes = f"gold has {len(gold_trees):,} trees and test has {len(test_trees):,}; "
+    for number, (ours, theirs) in enumerate(zip(gold_trees, test_trees, strict=False), 1):
+        parse = test.sentence(theirs)
+        for place, pair in enumerate(zip_longest(gold.sentence(ours), parse), 1):
+            if parse and pair[0] != pair[1]:
+                expected, found = ("missing" if word is None else repr(word) for word in pair)
+                return (
+                    f"{sizes}sentence {number} differs: word {place} is {expected} in "
+                    f"{gold.where(ours)} and {found} in {test.where(theirs)}"
+                )
+    shared = min(len(gold_trees), len(test_trees))
+    longer, trees = (gold, gold_trees) if len(gold_trees) > shared else (test, test_trees)
+    return f"{sizes}sentence {shared + 1} is only in {longer.where(trees[shared])}"
