@@ -7,12 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from embeddings.training import train_embeddings as train_embeddings
     from treebanks.support.errors import SynparseError as SynparseError
     from treebanks.support.progress import show_progress as show_progress
 
 _HOMES = {
     "SynparseError": "treebanks.support.errors",
     "show_progress": "treebanks.support.progress",
+    "train_embeddings": "embeddings.training",
     "__version__": "treebanks.support.version",
 }
 __all__ = [name for name in _HOMES if not name.startswith("_")]

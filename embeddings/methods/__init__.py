@@ -1,0 +1,1 @@
+"""The embedding models: a file each, listed in `table`."""

@@ -1,0 +1,40 @@
+"""What a user can choose when training vectors."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from embeddings.methods.table import METHODS
+from treebanks.support.defaults import SEED
+from treebanks.support.errors import SynparseError
+from treebanks.support.threads import count_jobs
+
+_LEAST = {"dim": 2, "window": 1, "epochs": 1, "min_count": 1, "seed": 0}
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "scode-subword"
+    dim: int = 100
+    window: int = 1  # words on each side
+    epochs: int = 5
+    min_count: int = 3
+    input: str = "text"  # or "tokens": a tokenised sentence a line
+    paper_preparation: bool = False
+    positional: bool = False  # LexVec's contexts know their place in the window
+    seed: int = SEED
+    jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise SynparseError(f"no --method {self.method!r}; choose from {', '.join(METHODS)}")
+        if self.input not in ("text", "tokens"):
+            raise SynparseError(f"no --input {self.input!r}; choose text or tokens")
+        if self.positional and self.method != "lexvec":
+            raise SynparseError("--positional is an option of --method lexvec only")
+        for name, least in _LEAST.items():
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or int(value) < least:
+                option = name.replace("_", "-")
+                raise SynparseError(f"--{option} must be a whole number from {least}, not {value}")
+            object.__setattr__(self, name, int(value))  # NumPy's integers do not go into JSON
+        count_jobs(self.jobs)

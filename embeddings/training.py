@@ -1,0 +1,65 @@
+"""Training word vectors on text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from threadpoolctl import threadpool_limits
+
+from embeddings.corpus import encode_corpus
+from embeddings.corpus_text import respell, tokenise, read_blocks
+from embeddings.methods.settings import Settings
+from embeddings.methods.table import load_method
+from treebanks.reader import TreeSource, read_trees
+from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
+from treebanks.support.progress import log
+from treebanks.tokenise import Tokeniser, learn_habits
+from treebanks.word_vectors import WordVectors
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+
+def train_embeddings(sources: StrPath | Iterable[StrPath], **options: Any) -> "KeyedVectors":
+    """Train word vectors on files or folders of text; `-` is standard input.
+
+    The options are those of `synparse embed`: method, dim, window, epochs, min_count, input,
+    tokens_like, paper_preparation, positional, seed, jobs and encoding.
+    """
+    from embeddings.keyed import to_keyed_vectors
+
+    return to_keyed_vectors(train_vectors(sources, **options))
+
+
+def train_vectors(
+    sources: StrPath | Iterable[StrPath],
+    *,
+    tokens_like: TreeSource | None = None,
+    encoding: str = DEFAULT_ENCODING,
+    **options: Any,
+) -> WordVectors:
+    """`train_embeddings` without the cost of importing gensim. `options` fill a `Settings`."""
+    settings = Settings(**options)
+    train = load_method(settings.method)  # first, since it may need a package that is missing
+    blocks = _token_blocks(list_files(sources), settings, tokens_like, encoding)
+    corpus = encode_corpus(blocks, settings.min_count, settings.paper_preparation)
+    log.info(
+        f"{corpus.counts[: corpus.boundary].sum():,} tokens in "
+        f"{corpus.counts[corpus.boundary] - 1:,} sentences; {len(corpus.words):,} words get vectors."
+    )
+    # Our own threads share the work; BLAS's would compete with them.
+    with threadpool_limits(1, "blas"):
+        matrix, subwords = train(corpus, settings)
+    recorded = {name: value for name, value in asdict(settings).items() if name != "jobs"}
+    return WordVectors(corpus.words, matrix, corpus.counts[: corpus.rare], subwords, recorded)
+
+
+def _token_blocks(
+    files: list[Path], settings: Settings, tokens_like: TreeSource | None, encoding: str
+) -> Iterator[str]:
+    blocks = read_blocks(files, encoding)
+    if tokens_like is None:
+        return tokenise(blocks, Tokeniser()) if settings.input == "text" else blocks
+    tokeniser = Tokeniser(learn_habits(read_trees(tokens_like, encoding=encoding)))
+    return (tokenise if settings.input == "text" else respell)(blocks, tokeniser)

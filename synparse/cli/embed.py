@@ -1,0 +1,67 @@
+"""`synparse embed`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from embeddings.methods.settings import Settings
+from embeddings.methods.table import METHODS
+from synparse.cli.options import Encoding, Jobs, Seed
+from treebanks.support.files import DEFAULT_ENCODING, check_output
+
+
+def command(
+    text: Annotated[list[Path], Argument(help="Files or folders of text; - is standard input.")],
+    output: Annotated[Path, Option(help="The vectors: word2vec text, or binary if named .bin.")],
+    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = Settings.method,
+    input: Annotated[
+        str, Option(help="text (running text) or tokens (a tokenised sentence a line).")
+    ] = Settings.input,
+    tokens_like: Annotated[
+        Path | None, Option(help="A treebank whose way of cutting and spelling words to follow.")
+    ] = None,
+    dim: Annotated[int, Option(help="Numbers in a vector.")] = Settings.dim,
+    window: Annotated[int, Option(help="Context words on each side.")] = Settings.window,
+    epochs: Annotated[int, Option(help="Length of training.")] = Settings.epochs,
+    min_count: Annotated[
+        int, Option(help="Occurrences that a word needs to get a vector.")
+    ] = Settings.min_count,
+    paper_preparation: Annotated[
+        bool,
+        Option(
+            "--paper-preparation", help="Lower case, no punctuation or numerals, rare words as UNK."
+        ),
+    ] = False,
+    positional: Annotated[
+        bool, Option("--positional", help="For lexvec: keep the window's positions apart.")
+    ] = False,
+    seed: Seed = Settings.seed,
+    jobs: Jobs = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Train word vectors on text.
+
+    Example: synparse embed text.txt --tokens-like train.mrg --output words.vec
+    """
+    check_output(output, [*text, tokens_like])
+
+    from embeddings.formats import save_vectors
+    from embeddings.training import train_vectors
+
+    vectors = train_vectors(
+        text,
+        method=method,
+        input=input,
+        tokens_like=tokens_like,
+        dim=dim,
+        window=window,
+        epochs=epochs,
+        min_count=min_count,
+        paper_preparation=paper_preparation,
+        positional=positional,
+        seed=seed,
+        jobs=jobs,
+        encoding=encoding,
+    )
+    save_vectors(vectors, output)
