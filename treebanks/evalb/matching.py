@@ -32,6 +32,12 @@ class Spans(NamedTuple):
         spans = Spans(moved[self.bounds], tag, self.sentence, self.label, start, end)
         return spans.keep_brackets(start != end)
 
+    def without_repeats(self) -> "Spans":
+        """Without the brackets that have the label and the words of their parent."""
+        differs = np.diff(self.start, prepend=-1) != 0
+        differs[1:] |= (np.diff(self.end) != 0) | (np.diff(self.label) != 0)
+        return self.keep_brackets(differs)
+
     def placed_like(self, gold: "Spans") -> "Spans":
         """At the gold positions. A sentence has either all its gold words or none (tag -1)."""
         if len(self.tag) == len(gold.tag):

@@ -49,7 +49,8 @@ class Side:
         if not trees:
             raise SynparseError(f"there are no {name} trees to score")
         self.words, self._lines, starts, *rest = map(np.concatenate, zip(*parts, strict=True))
-        self.spans = Spans(np.append(starts, words), *rest)
+        # Removing a trace can leave NP over NP, which parsers are never trained to produce.
+        self.spans = Spans(np.append(starts, words), *rest).without_repeats()
         self.lengths = np.diff(self.spans.bounds)
 
     def where(self, tree: int) -> str:
