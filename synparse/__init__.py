@@ -7,14 +7,46 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from embeddings.benchmark_files import read_benchmark as read_benchmark
+    from embeddings.benchmark_scores import word_benchmarks as word_benchmarks
+    from embeddings.coherence import sync_score as sync_score
+    from embeddings.coherence import sync_scores as sync_scores
+    from embeddings.formats import load_vectors as load_vectors
+    from embeddings.formats import save_vectors as save_vectors
+    from embeddings.keyed import to_keyed_vectors as to_keyed_vectors
+    from embeddings.picture import plot_vectors as plot_vectors
     from embeddings.training import train_embeddings as train_embeddings
+    from embeddings.word_neighbours import word_neighbours as word_neighbours
+    from treebanks.evalb.bootstrap import paired_bootstrap as paired_bootstrap
+    from treebanks.evalb.report import evalb_report as evalb_report
+    from treebanks.evalb.scoring import evalb as evalb
+    from treebanks.nltk_api import read_trees as read_trees
+    from treebanks.nltk_api import write_trees as write_trees
     from treebanks.support.errors import SynparseError as SynparseError
     from treebanks.support.progress import show_progress as show_progress
+    from treebanks.tagged import count_tags as count_tags
+    from treebanks.word_vectors import WordVectors as WordVectors
 
 _HOMES = {
     "SynparseError": "treebanks.support.errors",
     "show_progress": "treebanks.support.progress",
+    "read_trees": "treebanks.nltk_api",
+    "write_trees": "treebanks.nltk_api",
+    "evalb": "treebanks.evalb.scoring",
+    "evalb_report": "treebanks.evalb.report",
+    "paired_bootstrap": "treebanks.evalb.bootstrap",
     "train_embeddings": "embeddings.training",
+    "WordVectors": "treebanks.word_vectors",
+    "load_vectors": "embeddings.formats",
+    "save_vectors": "embeddings.formats",
+    "to_keyed_vectors": "embeddings.keyed",
+    "count_tags": "treebanks.tagged",
+    "sync_score": "embeddings.coherence",
+    "sync_scores": "embeddings.coherence",
+    "plot_vectors": "embeddings.picture",
+    "word_neighbours": "embeddings.word_neighbours",
+    "word_benchmarks": "embeddings.benchmark_scores",
+    "read_benchmark": "embeddings.benchmark_files",
     "__version__": "treebanks.support.version",
 }
 __all__ = [name for name in _HOMES if not name.startswith("_")]

@@ -14,7 +14,12 @@ from treebanks.support.version import __version__
 
 # Each is a module here, with `_` for `-`, whose `command` is a function or a group of commands.
 COMMANDS: list[str] = [
+    "evalb",
     "embed",
+    "sync-score",
+    "word-benchmarks",
+    "neighbours",
+    "plot",
 ]
 
 

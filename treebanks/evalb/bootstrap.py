@@ -32,7 +32,7 @@ def paired_bootstrap(
     one as the observed one is from zero.
     """
     if samples < 1:
-        raise SynparseError(f"--samples must be 1 or more, not {samples}")
+        raise SynparseError(f"samples must be 1 or more, not {samples}")
     if first.signature != second.signature:
         raise SynparseError("the two scores must come from the same gold trees and convention")
     # float [sentences, 4]: the numerators of the two F1 scores, then their denominators
