@@ -6,6 +6,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
+from treebanks.ngram_subwords import NgramSubwords
 from treebanks.word_vectors import WordVectors
 
 
@@ -45,11 +46,19 @@ def from_keyed_vectors(keyed: Any) -> WordVectors:
         counts = None
     subwords = getattr(keyed, "synparse_subwords", None)
     if isinstance(keyed, FastTextKeyedVectors) and keyed.bucket:
-        subwords = None  # FASTTEXT
+        subwords = _ngram_subwords(keyed)
     words = [str(word) for word in keyed.index_to_key]
     return WordVectors(
         words, keyed.vectors, counts, subwords, getattr(keyed, "synparse_settings", {})
     )
+
+
+def _ngram_subwords(keyed: FastTextKeyedVectors) -> NgramSubwords | None:
+    buckets = np.unique(np.concatenate(keyed.buckets_word)).astype(np.int64)
+    if not len(buckets):
+        return None
+    table = keyed.vectors_ngrams[buckets]
+    return NgramSubwords(keyed.min_n, keyed.max_n, keyed.bucket, buckets, table)
 
 
 def _ranks(keyed: KeyedVectors) -> np.ndarray:

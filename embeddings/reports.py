@@ -1,9 +1,13 @@
 """Measurements of word vectors as plain-text tables."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from embeddings.coherence import Score, SyncScore
+from embeddings.word_neighbours import Neighbourhood
+
+if TYPE_CHECKING:
+    from embeddings.benchmark_scores import BenchmarkScores
 
 
 def table(rows: Iterable[Sequence[str]], labels: int = 1) -> str:
@@ -70,3 +74,29 @@ def _breakdown(
         chance = f"{first.fine_chance:.3f} / {first.coarse_chance:.3f}"
         rows.append([str(group), f"{first.probes:,}", *cells, chance])
     return table(rows)
+
+
+def neighbours_report(results: Sequence[Neighbourhood]) -> str:
+    parts = []
+    for result in results:
+        rows = [[result.word, result.tag or "", "(from subwords)" if result.from_subwords else ""]]
+        rows += [[f"  {n.word}", n.tag or "", f"{n.cosine:.3f}"] for n in result.neighbours]
+        parts.append(table(rows, labels=2))
+    return "\n\n".join(parts)
+
+
+def benchmarks_report(results: Sequence["BenchmarkScores"]) -> str:
+    rows = [["benchmark", "measure", "covered", "items", *(result.name for result in results)]]
+    for name, first in results[0].scores.items():
+        scores = [result.scores[name] for result in results]
+        cells = ["-" if each.score is None else f"{each.score:.3f}" for each in scores]
+        shares = dict.fromkeys(f"{each.coverage:.0%}" for each in scores)
+        covered = [f"{each.coverage:.0%}" for each in scores] if len(shares) > 1 else shares
+        rows.append([name, first.measure, ", ".join(covered), f"{first.items:,}", *cells])
+    if results[0].missing == "mean":
+        scope = "Every item is scored; an unknown word has the mean vector."
+    elif len(results) > 1:
+        scope = f"Scored on the {results[0].words:,} words that all {len(results)} spaces share."
+    else:
+        scope = "Items with an unknown word are left out."
+    return f"{table(rows, labels=2)}\n\n{scope}"

@@ -11,20 +11,24 @@ from embeddings.formats import VectorSource, load_vectors
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log
 from treebanks.tag_sets import TagSet, TagSetSource, choose_tag_set
-from treebanks.tagged import TagSource, count_tags
+from treebanks.tagged import Tagged, TagSource, count_tags
 from treebanks.word_vectors import WordVectors, require_coverage
 
 Spaces = Iterable[VectorSource] | Mapping[str, VectorSource]
 
 
 @dataclass(frozen=True)
-class TaggedVocabulary:
+class TaggedWords:
     rows: np.ndarray  # int64 [spaces, words], each word's row in each space
     fine: np.ndarray  # int64 [words], its commonest tag, an index into `tags`
-    coarse: np.ndarray  # int64 [words], an index into `tag_set.categories`; -1 for a minor tag
     tags: list[str]
-    tag_set: TagSet
     coverage: list[float]  # [spaces], the share of the tagged tokens that have a vector
+
+
+@dataclass(frozen=True)
+class TaggedVocabulary(TaggedWords):
+    coarse: np.ndarray  # int64 [words], an index into `tag_set.categories`; -1 for a minor tag
+    tag_set: TagSet
 
 
 def load_spaces(spaces: "Spaces | VectorSource") -> list[tuple[str, WordVectors]]:
@@ -45,14 +49,25 @@ def load_spaces(spaces: "Spaces | VectorSource") -> list[tuple[str, WordVectors]
 def tag_vocabulary(
     spaces: Sequence[tuple[str, WordVectors]], tags: TagSource, tag_set: TagSetSource | None
 ) -> TaggedVocabulary:
-    """Spellings that share a vector, as `Owls` and `owls` may, are one word and pool their tags."""
+    """The tagged words, each with the category of its tag."""
     pair_counts = count_tags(tags)
-    word_counts: Counter[str] = Counter()
     tag_counts: Counter[str] = Counter()
-    for (word, tag), count in pair_counts.items():
-        word_counts[word] += count
+    for (_, tag), count in pair_counts.items():
         tag_counts[tag] += count
     chosen = choose_tag_set(tag_set, tag_counts)
+    words = tag_words(spaces, pair_counts)
+    category_ids = {category: number for number, category in enumerate(chosen.categories)}
+    coarse = np.array([category_ids.get(chosen.category(tag) or "", -1) for tag in words.tags])
+    return TaggedVocabulary(**vars(words), coarse=coarse[words.fine], tag_set=chosen)
+
+
+def tag_words(
+    spaces: Sequence[tuple[str, WordVectors]], pair_counts: Mapping[Tagged, int]
+) -> TaggedWords:
+    """Spellings that share a vector, as `Owls` and `owls` may, are one word and pool their tags."""
+    word_counts: Counter[str] = Counter()
+    for (word, _), count in pair_counts.items():
+        word_counts[word] += count
     coverage = [
         require_coverage(space, word_counts, name=name, source="the tagged text")
         for name, space in spaces
@@ -62,17 +77,13 @@ def tag_vocabulary(
     heads = _heads(rows)
     if (heads < 0).all():
         raise SynparseError("no tagged word has a vector in every space")
-    tag_names = sorted(tag_counts)
+    tag_names = sorted({tag for _, tag in pair_counts})
     head_of = dict(zip(spellings, heads.tolist(), strict=True))
     tag_ids = {tag: number for number, tag in enumerate(tag_names)}
     pairs = np.array([(head_of[word], tag_ids[tag], n) for (word, tag), n in pair_counts.items()])
     words, fine = _commonest_tags(pairs[pairs[:, 0] >= 0], len(tag_names))
     order = np.argsort(rows[0, words])
-    category_ids = {category: number for number, category in enumerate(chosen.categories)}
-    coarse = np.array([category_ids.get(chosen.category(tag) or "", -1) for tag in tag_names])
-    return TaggedVocabulary(
-        rows[:, words[order]], fine[order], coarse[fine[order]], tag_names, chosen, coverage
-    )
+    return TaggedWords(rows[:, words[order]], fine[order], tag_names, coverage)
 
 
 def _usable_rows(space: WordVectors, words: list[str], name: str) -> np.ndarray:

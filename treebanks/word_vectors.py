@@ -7,15 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from treebanks.ngram_subwords import NgramSubwords
+from treebanks.subwords import Subwords
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log
-
-if TYPE_CHECKING:
-    from treebanks.subwords import Subwords
 
 _LITERALS = {
     "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
@@ -36,7 +35,7 @@ class WordVectors:
     words: list[str]
     matrix: np.ndarray  # float32 [words, dim]
     counts: np.ndarray | None = None  # int64 [words], occurrences in the training text
-    subwords: "Subwords | None" = None
+    subwords: Subwords | NgramSubwords | None = None
     settings: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -151,9 +150,7 @@ class WordVectors:
             raise SynparseError("the settings are not a table")
         parts = {n.removeprefix(_SUBWORDS): extras[n] for n in extras if n.startswith(_SUBWORDS)}
         if parts:
-            from treebanks.subwords import Subwords
-
-            vectors.subwords = Subwords.from_arrays(parts)
+            vectors.subwords = (NgramSubwords if "ngrams" in parts else Subwords).from_arrays(parts)
             if vectors.subwords.vectors(["a"]).shape != (1, vectors.dim):
                 raise SynparseError("the subwords do not have the width of the vectors")
         return vectors

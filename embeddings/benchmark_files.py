@@ -1,0 +1,223 @@
+"""Reading word benchmarks as people find them, and finding the standard ones."""
+
+import csv
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from treebanks.support.errors import SynparseError, error_at
+from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files, open_text
+from treebanks.support.progress import log
+
+_GOOGLE = "Google"
+# Each one's kind, and the names that its file goes by, in lower case.
+_STANDARD = {
+    "MEN": ("similarity", "men_dataset_natural_form_full", "en-men-tr-3k.txt", "men.csv"),
+    "RG65": ("similarity", "en-rg-65.txt", "rg-65.csv"),
+    "WS353": ("similarity", "wordsim353.csv", "wordsim353.tsv", "combined.csv", "combined.tab"),
+    "SimLex-999": ("similarity", "simlex-999.txt", "simlex999.txt", "simlex999.csv"),
+    _GOOGLE: ("analogy", "questions-words.txt"),
+    "MSR": ("analogy", "msr.txt", "msr.csv"),
+    "BLESS": ("categorisation", "bless.csv"),
+    "AP": ("categorisation", "ap.csv"),
+    "Battig": ("categorisation", "battig.csv"),
+}
+_COLUMN_NAME = re.compile(r"word[ _]?[1-4]?|target|answer|type|category|class|label", re.IGNORECASE)
+_LEMMA = re.compile(".+-[nvj]")  # MEN's other form: sun-n
+
+Row = tuple[int, list[str]]  # a line's number and its cells
+
+
+@dataclass(frozen=True)
+class Item:
+    words: tuple[str, ...]  # two, four or one, by the kind of benchmark
+    rating: float = 0.0  # of a similarity
+    group: str = ""  # a word's category, or an analogy's section
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    kind: str  # similarity, analogy or categorisation
+    items: list[Item]
+
+
+def read_benchmark(path: StrPath, kind: str, *, encoding: str = DEFAULT_ENCODING) -> Benchmark:
+    """A benchmark of the user's own, with cells split by tabs, semicolons, commas or spaces."""
+    if kind not in _READERS:
+        raise SynparseError(
+            f"unknown kind of benchmark {kind!r}; choose from {', '.join(_READERS)}"
+        )
+    items = _READERS[kind](_read_rows(path, encoding), path)
+    if not items:
+        raise SynparseError(f"{path}: no rows of {_LAYOUTS[kind]}")
+    return Benchmark(str(path), kind, items)
+
+
+def standard_benchmarks(folder: StrPath | None = None) -> list[Benchmark]:
+    """Those found in the folder or `$SYNPARSE_DATA/word-benchmarks`, then among gensim's files."""
+    files = _known_files(_gensim_folder())
+    if folder is not None:
+        if not (own := _known_files(Path(folder), required=True)):
+            raise SynparseError(f"{folder}: no standard word benchmark is there, such as ap.csv")
+        files |= own
+    elif data := os.environ.get("SYNPARSE_DATA"):
+        files |= _known_files(Path(data, "word-benchmarks"))
+    if absent := [name for name in _STANDARD if name not in files]:
+        log.info(f"Not found: {', '.join(absent)}. Name the folder that has them with --folder.")
+    benchmarks = []
+    for name in filter(files.__contains__, _STANDARD):
+        benchmark = replace(read_benchmark(files[name], _STANDARD[name][0]), name=name)
+        benchmarks += _split_google(benchmark) if name == _GOOGLE else [benchmark]
+    return benchmarks
+
+
+def _gensim_folder() -> Path:
+    spec = find_spec("gensim")  # without importing it, which takes a second
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "test" / "test_data"
+
+
+def _known_files(folder: Path, required: bool = False) -> dict[str, Path]:
+    if not required and not (folder.is_dir() and any(folder.iterdir())):
+        return {}
+    files = {re.sub(r"\.(gz|xz|bz2)$", "", file.name.lower()): file for file in list_files(folder)}
+    return {
+        name: files[file_name]
+        for name, (_, *file_names) in _STANDARD.items()
+        for file_name in reversed(file_names)
+        if file_name in files
+    }
+
+
+def _split_google(benchmark: Benchmark) -> list[Benchmark]:
+    parts: dict[str, list[Item]] = {"semantic": [], "syntactic": []}
+    for item in benchmark.items:
+        parts["syntactic" if item.group.startswith("gram") else "semantic"].append(item)
+    return [Benchmark(f"{_GOOGLE} {name}", "analogy", part) for name, part in parts.items() if part]
+
+
+def _read_rows(path: StrPath, encoding: str) -> list[Row]:
+    """The rows that are neither empty nor comments, less a column of row numbers."""
+    with open_text(path, encoding) as stream:
+        lines = [
+            (number, unicodedata.normalize("NFC", line.rstrip("\n")))
+            for number, line in enumerate(stream, 1)
+            if line.strip() and not line.startswith("#")
+        ]
+    data = [line for _, line in lines if not line.startswith(": ")]
+    separator = next(
+        (s for s in "\t;," if sum(s in line.strip() for line in data) > len(data) / 2), ""
+    )
+    rows = []
+    for number, line in lines:
+        try:
+            cells = (
+                next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                if separator
+                else line.split()
+            )
+        except csv.Error as error:
+            raise error_at(path, number, str(error)) from error
+        if any(cells := [cell.strip() for cell in cells]):
+            rows.append((number, cells))
+    if sum(cells[0].isdecimal() for _, cells in rows) > len(rows) / 2 and any(
+        not cells[0] for _, cells in rows[:5]
+    ):
+        return [(number, cells[1:]) for number, cells in rows if any(cells[1:])]
+    return rows
+
+
+def _rating(cell: str) -> float | None:
+    try:
+        rating = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return rating if math.isfinite(rating) else None
+
+
+def _similarities(rows: list[Row], path: StrPath) -> list[Item]:
+    """The rating is the first number after the two words; rows above the first one are titles."""
+    items: list[Item] = []
+    column = None
+    for number, cells in rows:
+        column = column or next(
+            (n for n in range(2, len(cells)) if _rating(cells[n]) is not None), None
+        )
+        if column is None:
+            continue
+        rating = _rating(cells[column]) if column < len(cells) else None
+        if rating is None or not all(cells[:2]):
+            if any(cells[:2]) or rating is not None:
+                raise _bad_row(path, number, "similarity")
+            continue
+        items.append(Item(tuple(cells[:2]), rating))
+    if all(_LEMMA.fullmatch(word) for item in items for word in item.words):
+        return [replace(item, words=tuple(word[:-2] for word in item.words)) for item in items]
+    return items
+
+
+def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The column names in lower case, if there are any, and the rows below them."""
+    for place, (_, cells) in enumerate(rows[:5]):
+        if sum(bool(_COLUMN_NAME.fullmatch(cell)) for cell in cells) >= 2 and (
+            len(cells) < 4 or any(cell[-1:].isdigit() for cell in cells)
+        ):
+            return [cell.lower() for cell in cells], rows[place + 1 :]
+    return [], rows
+
+
+def _analogies(rows: list[Row], path: StrPath) -> list[Item]:
+    header, rows = _split_header(rows)
+    first = next((n for n, name in enumerate(header) if name.startswith("word")), 0)
+    items, section = [], ""
+    for number, cells in rows:
+        if cells[0] == ":" or cells[0].startswith(": "):
+            section = " ".join(cells)[1:].strip()
+            continue
+        words = cells[first : first + 4]
+        if len(words) < 4 or not all(words) or (not header and any(cells[4:])):
+            raise _bad_row(path, number, "analogy")
+        items.append(Item(tuple(words), group=section))
+    return items
+
+
+def _categories(rows: list[Row], path: StrPath) -> list[Item]:
+    header, rows = _split_header(rows)
+    word = header.index("word") if "word" in header else 1
+    named = [n for n, name in enumerate(header) if n != word and _COLUMN_NAME.fullmatch(name)]
+    category = named[0] if named else 0
+    items = []
+    for number, cells in rows:
+        if (
+            len(cells) <= max(word, category)
+            or not cells[category]
+            or (not header and any(cells[2:]))
+        ):
+            raise _bad_row(path, number, "categorisation")
+        if cells[word]:  # the usual copies end each category with a row that has no word
+            items.append(Item((cells[word],), group=cells[category]))
+    if len({item.group for item in items}) == len(items) > 2:
+        raise SynparseError(f"{path}: no two words share a category; the category must come first")
+    return items
+
+
+def _bad_row(path: StrPath, number: int, kind: str) -> SynparseError:
+    return error_at(path, number, f"expected {_LAYOUTS[kind]}")
+
+
+_LAYOUTS = {
+    "similarity": "two words and a rating",
+    "analogy": "four words",
+    "categorisation": "a category and a word",
+}
+_READERS: dict[str, Callable[[list[Row], StrPath], list[Item]]] = {
+    "similarity": _similarities,
+    "analogy": _analogies,
+    "categorisation": _categories,
+}

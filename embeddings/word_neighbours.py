@@ -1,0 +1,63 @@
+"""A word's nearest neighbours, with their tags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from embeddings.formats import VectorSource, load_vectors
+from embeddings.neighbours import nearest
+from embeddings.tagged_vocabulary import tag_words
+from embeddings.vector_files.extras import SUFFIX
+from treebanks.support.errors import SynparseError
+from treebanks.tagged import TagSource, count_tags
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    word: str
+    cosine: float
+    tag: str | None
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    word: str
+    tag: str | None
+    from_subwords: bool  # the word is not in the vocabulary
+    neighbours: list[Neighbour]
+
+
+def word_neighbours(
+    vectors: VectorSource,
+    words: str | Sequence[str],
+    tags: TagSource | None = None,
+    *,
+    count: int = 10,
+) -> list[Neighbourhood]:
+    """For each word its nearest by cosine in the whole space, and the commonest tag of each."""
+    if count < 1:
+        raise SynparseError("--count must be 1 or more")
+    space = load_vectors(vectors)
+    words = [words] if isinstance(words, str) else words
+    queries, found = space.lookup(words)
+    for word, is_found, query in zip(words, found, queries, strict=True):
+        if not is_found and space.subwords is None:
+            raise SynparseError(
+                f"{word!r} has no vector, and there are no subwords to build one from "
+                f"(methods that have them keep them in a {SUFFIX} file beside the vectors)"
+            )
+        if not query.any():
+            raise SynparseError(f"the vector of {word!r} is zero, so it has no neighbours")
+    tag_of: dict[int, str] = {}
+    if tags is not None:
+        tagged = tag_words([("the vectors", space)], count_tags(tags))
+        tag_of = dict(
+            zip(tagged.rows[0].tolist(), [tagged.tags[t] for t in tagged.fine], strict=True)
+        )
+    own_rows = space.rows(words)
+    near, cosines = nearest(queries, space.matrix, count, exclude=own_rows)
+    results = []
+    for number, (word, own) in enumerate(zip(words, own_rows.tolist(), strict=True)):
+        pairs = zip(near[number].tolist(), cosines[number].tolist(), strict=True)
+        listed = [Neighbour(space.words[row], cosine, tag_of.get(row)) for row, cosine in pairs]
+        results.append(Neighbourhood(word, tag_of.get(own), own < 0, listed))
+    return results

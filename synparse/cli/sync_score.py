@@ -1,0 +1,75 @@
+"""`synparse sync-score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from synparse.cli.options import Encoding, Jobs, Json
+from synparse.cli.vector_options import (
+    TAGS_OPTION,
+    TagFormat,
+    TagSetName,
+    VectorFiles,
+    VectorFormat,
+    load_named,
+    tags_command,
+)
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import DEFAULT_ENCODING
+
+command = tags_command()
+
+
+@command.callback()
+def sync_score(
+    vectors: VectorFiles,
+    tags: Annotated[list[Path], TAGS_OPTION],
+    neighbours: Annotated[
+        str,
+        typer.Option(metavar="N[,N...]", help="Neighbourhood sizes; the first is the main one."),
+    ] = "200",
+    bands: Annotated[bool, typer.Option("--bands", help="Score each frequency band.")] = False,
+    band_edges: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N,N...", help="The least count of each band.", show_default="the paper's"
+        ),
+    ] = None,
+    by_tag: Annotated[bool, typer.Option("--by-tag", help="Score each major tag.")] = False,
+    tag_set: TagSetName = None,
+    tag_format: TagFormat = None,
+    format: VectorFormat = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Measure how often a word's neighbours share its tag.
+
+    Several spaces are compared on the words that all of them have.
+
+    Example: synparse sync-score words.vec --tags train.mrg
+    """
+    import json
+    from dataclasses import asdict
+
+    from embeddings.coherence import PAPER_BANDS, sync_scores
+    from embeddings.reports import sync_report
+    from treebanks.tagged import count_tags
+
+    sizes = _numbers(neighbours, "--neighbours")
+    edges = _numbers(band_edges, "--band-edges") if band_edges else PAPER_BANDS if bands else None
+    counts = count_tags(tags, format=tag_format, encoding=encoding)
+    spaces = load_named(vectors, format, encoding)
+    results = sync_scores(spaces, counts, neighbours=sizes, bands=edges, tag_set=tag_set, jobs=jobs)
+    if as_json:
+        print(json.dumps([asdict(result) for result in results], indent=2))
+    else:
+        print(sync_report(results, bands=edges is not None, per_tag=by_tag))
+
+
+def _numbers(text: str, option: str) -> list[int]:
+    parts = [part.strip() for part in text.split(",")]
+    if not all(part.isdecimal() and int(part) > 0 for part in parts):
+        raise SynparseError(f"{option} takes numbers from 1 up, such as 50,200, not {text!r}")
+    return [int(part) for part in parts]

@@ -1,0 +1,73 @@
+"""Options of the commands that measure word vectors."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from treebanks.support.files import list_files
+
+if TYPE_CHECKING:
+    from treebanks.word_vectors import WordVectors
+
+VectorFiles = Annotated[list[Path], typer.Argument(metavar="VECTORS...", help="Files of vectors.")]
+VectorFormat = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        help="Of the vectors: text, binary, fasttext, senna or gensim (a pickle: trust it first).",
+        show_default="what the file shows",
+    ),
+]
+TAGS_OPTION = typer.Option(
+    metavar="TAGGED...", help="Treebanks, BNC XML, CoNLL-U or word/TAG text: files or folders."
+)
+TagFormat = Annotated[
+    str | None,
+    typer.Option(
+        help="treebank, bnc, conllu, conllu-xpos or slash.", show_default="what the file shows"
+    ),
+]
+TagSetName = Annotated[
+    str | None,
+    typer.Option(
+        help="penn, c5, brown, universal, french, or a file of major classes.",
+        show_default="the one that fits",
+    ),
+]
+
+
+class _ManyTags(TyperGroup):
+    """Reads `--tags a b` as `--tags a --tags b`: Typer has no option of several values."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for argument in args:
+            if spread[-2:-1] == ["--tags"] and not argument.startswith("-"):
+                spread.append("--tags")
+            spread += argument.split("=", 1) if argument.startswith("--tags=") else [argument]
+        return super().parse_args(ctx, spread)
+
+
+def tags_command() -> typer.Typer:
+    """A command, to be given by its `callback` decorator, whose `--tags` takes several paths."""
+    return typer.Typer(
+        cls=_ManyTags,
+        invoke_without_command=True,
+        subcommand_metavar="",
+        context_settings={"allow_interspersed_args": True},
+    )
+
+
+def load_named(paths: list[Path], format: str | None, encoding: str) -> dict[str, "WordVectors"]:
+    """Each space under its path; a path given again gets its position too."""
+    from embeddings.formats import load_vectors
+
+    list_files(paths)  # a missing file is reported before any long load
+    return {
+        f"{path} ({place + 1})" if path in paths[:place] else str(path): load_vectors(
+            path, format=format, encoding=encoding
+        )
+        for place, path in enumerate(paths)
+    }
