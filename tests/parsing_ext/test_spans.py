@@ -1,0 +1,268 @@
+import itertools
+import multiprocessing
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from parsing_ext.spans.bracketings import bracket_probabilities
+from parsing_ext.spans.examples import PADDING, Examples
+from parsing_ext.spans.scorer import SpanScorer
+from parsing_ext.spans.spelling import feature_ids, number_features
+from parsing_ext.spans.training import default_epochs, require_torch, train_span_scorer
+from treebanks.reader import parse_tree
+from treebanks.support.errors import SynparseError
+from treebanks.word_vectors import WordVectors, pack_json, unpack_json
+
+NOUNS, VERBS = ["owls", "mice", "elk", "voles"], ["hunt", "see", "fear"]
+SHAPES = [
+    "(ROOT (S (NP (N {0})) (VP (V {2}) (NP (D the) (N {1}))) (. .)))",
+    "(ROOT (S (NP (D the) (N {0})) (VP (V {2}) (PP (P near) (NP (N {1}))))))",
+    "(ROOT (S (VP (V {2}) (NP (N {0})))))",
+]
+TREES = [
+    parse_tree(shape.format(*words))
+    for shape in SHAPES
+    for words in zip(NOUNS, NOUNS[::-1], VERBS, strict=False)
+]
+_WORDS = [*NOUNS, *VERBS, "the", "near"]
+VECTORS = WordVectors(_WORDS, np.random.default_rng(0).normal(size=(len(_WORDS), 6)))
+SENTENCE = ["the", "voles", "see", "near", "owls"]
+
+
+def spans_of(words):
+    return list(itertools.combinations(range(words + 1), 2))
+
+
+def cross(a, b):
+    return a[0] < b[0] < a[1] < b[1] or b[0] < a[0] < b[1] < a[1]
+
+
+def score(scorer, words=SENTENCE):
+    return scorer.score(words, VECTORS.lookup(words)[0])
+
+
+def same(a, b):
+    return all(map(np.array_equal, a, b))
+
+
+@pytest.fixture(scope="module")
+def torch():
+    pytest.importorskip("onnx")
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture(scope="module")
+def scorer(torch):
+    return train_span_scorer(TREES, VECTORS, seed=1, epochs=60)
+
+
+@pytest.mark.parametrize("words", [1, 2, 3, 4])
+def test_bracket_probabilities_match_enumeration(words):
+    spans = spans_of(words)
+    log_weights = np.random.default_rng(words).normal(0, 2, len(spans))
+    allowed = np.array(
+        [
+            chosen
+            for chosen in itertools.product([0, 1], repeat=len(spans))
+            if not any(
+                itertools.starmap(
+                    cross, itertools.combinations(itertools.compress(spans, chosen), 2)
+                )
+            )
+        ]
+    )
+    weights = np.exp(allowed @ log_weights)
+    assert bracket_probabilities(log_weights) == pytest.approx(weights @ allowed / weights.sum())
+
+
+def test_bracket_probabilities_survive_extreme_weights():
+    log_weights = np.random.default_rng(0).normal(0, 500, len(spans_of(80)))
+    probabilities = bracket_probabilities(log_weights)
+    assert ((probabilities >= 0) & (probabilities <= 1 + 1e-6)).all()
+
+
+def test_grafted_trees_follow_the_treebank_rules():
+    def rules(example):
+        nodes = [(i, i + 1, f"tag {tag}") for i, tag in enumerate(example.tokens[:, 1])]
+        found = set()
+        for start, end, chain in sorted(example.brackets.tolist(), key=lambda b: b[1] - b[0]):
+            children = [node for node in nodes if start <= node[0] and node[1] <= end]
+            assert (children[0][0], children[-1][1]) == (start, end)
+            found.add((chain, *(node[2] for node in children)))
+            nodes = [node for node in nodes if node not in children] + [(start, end, chain)]
+            nodes.sort()
+        assert len(nodes) == 1
+        return found
+
+    examples, rng = Examples(TREES, None), np.random.default_rng(0)
+    known = set().union(*map(rules, examples.examples))
+    grafted = [examples.graft(example, rng) for example in examples.examples * 20]
+    assert set().union(*map(rules, grafted)) == known
+    assert len({example.tokens.tobytes() for example in grafted}) > 3 * len(TREES)
+
+
+def test_an_epoch_has_one_sentence_for_each_tree():
+    shares, batches = zip(
+        *Examples(TREES, VECTORS).epoch(12, np.random.default_rng(0)), strict=True
+    )
+    assert len(batches) > 1 and sum(shares) == pytest.approx(1)
+    assert sum(len(batch.lengths) for batch in batches) == len(TREES)
+    assert all(((batch.tags != PADDING).sum(0) == batch.lengths).all() for batch in batches)
+
+
+def test_larger_treebanks_get_fewer_epochs_but_more_steps():
+    sizes = np.array([1, 300, 3000, 40_000])
+    epochs = np.array([default_epochs(int(size)) for size in sizes])
+    assert (np.diff(epochs) < 0).all() and (np.diff(epochs * sizes) > 0).all()
+
+
+def test_it_learns_to_bracket_and_tag_a_new_sentence(scorer):
+    logits, tags = score(scorer)
+    assert scorer.labels == ["NP", "PP", "S", "VP"]
+    assert logits.dtype == tags.dtype == np.float32
+    found = {(scorer.labels[label], *spans_of(5)[span]) for span, label in np.argwhere(logits > 0)}
+    assert found == {("S", 0, 5), ("NP", 0, 2), ("VP", 2, 5), ("PP", 3, 5), ("NP", 4, 5)}
+    assert [scorer.tags[tag] for tag in tags.argmax(1)] == ["D", "N", "V", "P", "N"]
+    assert np.exp(tags).sum(1) == pytest.approx(1, abs=1e-5)
+
+
+def test_one_span_can_have_two_labels(scorer):
+    whole = score(scorer, ["fear", "owls"])[0][spans_of(2).index((0, 2))]
+    assert list(itertools.compress(scorer.labels, whole > 0)) == ["S", "VP"]
+
+
+@pytest.mark.parametrize("words", [[], ["🦉"], ["", " ", "猫头鹰"], ["owl"] * 300])
+def test_any_sentence_gets_finite_scores(scorer, words):
+    logits, tags = score(scorer, words)
+    assert logits.shape == (len(spans_of(len(words))), len(scorer.labels))
+    assert tags.shape == (len(words), len(scorer.tags))
+    assert np.isfinite(logits).all() and np.isfinite(tags).all()
+
+
+def test_vectors_of_the_wrong_shape_are_refused(scorer):
+    for vectors in (None, np.zeros((5, 7), "f"), np.zeros((4, 6), "f")):
+        with pytest.raises(SynparseError, match=r"shape \(5, 6\)"):
+            scorer.score(SENTENCE, vectors)
+
+
+def test_the_graph_computes_what_the_network_does(torch):
+    from parsing_ext.spans.export import OneSentence, export_graph
+    from parsing_ext.spans.fitting import fit_network
+
+    examples = Examples(TREES, VECTORS)
+    network = fit_network(examples, 3, seed=1)
+    logits, tags = score(SpanScorer(export_graph(network, VECTORS.dim), examples.inventory))
+    features = feature_ids(SENTENCE, number_features(examples.inventory.features))
+    inputs = map(torch.from_numpy, (features, VECTORS.lookup(SENTENCE)[0], *np.triu_indices(6, 1)))
+    brackets, labels, expected = (t.detach().numpy() for t in OneSentence(network).eval()(*inputs))
+    posteriors = labels * bracket_probabilities(brackets)[:, None]
+    assert 1 / (1 + np.exp(-logits)) == pytest.approx(posteriors, abs=1e-3)
+    assert tags == pytest.approx(expected, abs=1e-2)
+
+
+def test_a_seed_gives_the_same_bytes_on_any_number_of_cores(torch):
+    def graph(seed, threads):
+        torch.set_num_threads(threads)
+        trained = train_span_scorer(TREES * 10, None, seed=seed, epochs=2)
+        assert torch.get_num_threads() == threads
+        assert np.isfinite(trained.score(SENTENCE, None)[0]).all()
+        return trained.to_arrays()["graph"].tobytes()
+
+    threads, state = torch.get_num_threads(), torch.get_rng_state()
+    assert graph(1, threads + 2) == graph(1, 1) != graph(2, threads)
+    assert torch.equal(torch.get_rng_state(), state)
+
+
+def test_nothing_to_learn_is_refused(torch):
+    for trees in ([], [parse_tree("(ROOT (UH Oh))")]):
+        with pytest.raises(SynparseError, match="at least one phrase"):
+            train_span_scorer(trees, None, seed=1)
+    with pytest.raises(SynparseError, match="1 epoch or more"):
+        train_span_scorer(TREES, None, seed=1, epochs=0)
+
+
+@pytest.mark.parametrize("package", ["torch", "onnx"])
+def test_a_missing_package_names_the_extra(monkeypatch, package):
+    monkeypatch.setitem(sys.modules, package, None)
+    for call in (require_torch, lambda: train_span_scorer(TREES, None, seed=1)):
+        with pytest.raises(SynparseError, match=r"synparse\[neural\]"):
+            call()
+
+
+def test_pickles_and_threads_give_the_same_scores(scorer):
+    assert same(score(pickle.loads(pickle.dumps(scorer))), score(scorer))
+    sentences = [tree.words() for tree in TREES] * 4
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda words: score(scorer, words), sentences))
+    assert all(map(same, results, (score(scorer, words) for words in sentences)))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_gives_the_same_scores(scorer):
+    expected = score(scorer)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: os._exit(0 if same(score(scorer), expected) else 1), daemon=True
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_loading_needs_no_torch_and_turns_telemetry_off_first(scorer, tmp_path):
+    np.savez(tmp_path / "scorer.npz", **scorer.to_arrays())
+    script = """if True:
+        import os, sys, numpy
+        class Watch:
+            def find_spec(self, name, *_):
+                if name == "onnxruntime":
+                    print(os.environ["ORT_DISABLE_TELEMETRY"])
+        sys.meta_path.insert(0, Watch())
+        os.environ["ORT_DISABLE_TELEMETRY"] = "true"
+        from parsing_ext.spans.scorer import SpanScorer
+        print("onnxruntime" in sys.modules)
+        SpanScorer.from_arrays(numpy.load(sys.argv[1], allow_pickle=False))
+        print({"torch", "onnx", "embeddings"} & set(sys.modules))
+    """
+    command = [sys.executable, "-c", script, tmp_path / "scorer.npz"]
+    assert subprocess.check_output(command, text=True).split() == ["False", "1", "set()"]
+
+
+def test_arrays_round_trip(scorer):
+    assert same(score(SpanScorer.from_arrays(scorer.to_arrays())), score(scorer))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"labels": ["NP"]}, {"tags": [1] * 5}, {"features": ["x"] * 999}, {"dim": 7}, {"dim": "6"}],
+)
+def test_an_inventory_that_does_not_fit_is_refused(scorer, change):
+    arrays = scorer.to_arrays()
+    arrays["inventory"] = pack_json(unpack_json(arrays["inventory"]) | change)
+    with pytest.raises(SynparseError, match="span scorer is damaged"):
+        SpanScorer.from_arrays(arrays)
+
+
+def test_missing_and_cut_arrays_are_refused_in_one_line(scorer, capfd):
+    arrays = scorer.to_arrays()
+    cut = [arrays | {name: arrays[name][:size]} for name in arrays for size in (0, 100)]
+    for damaged in [{}, *cut]:
+        with pytest.raises(SynparseError, match=r"\Athe span scorer is damaged .*\Z"):
+            SpanScorer.from_arrays(damaged)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_graph_that_reads_another_file_is_refused(scorer, tmp_path, monkeypatch):
+    import onnx
+
+    monkeypatch.chdir(tmp_path)
+    arrays = scorer.to_arrays()
+    model = onnx.load_from_string(arrays["graph"].tobytes())
+    onnx.save(model, "graph.onnx", save_as_external_data=True, location="weights")
+    with pytest.raises(SynparseError, match="another file"):
+        SpanScorer.from_arrays(arrays | {"graph": np.fromfile("graph.onnx", np.uint8)})
