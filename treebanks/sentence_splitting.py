@@ -7,13 +7,21 @@ from sentencex import get_sentence_boundaries
 
 BLOCK = 10_000  # characters split at once, and so the most that one sentence can have
 
-_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|[\f\u2029]")
+_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
-# sentencex keeps a whole quotation together, but treebanks give each of its sentences a tree.
-_QUOTES = re.compile(r"[\"“”«»„‘’'`](?:(?<!\w.)|(?!\w))")
+# Hidden from sentencex, which keeps a whole quotation together (treebanks give each of its
+# sentences a tree) and takes the "E)" of "(D and E)" for the start of a list item.
+_ENCLOSING_MARKS = re.compile(r"[\"“”«»„‘’'`()\[\]](?<!\w['’](?=\w))(?<![)\]](?=\.))")
 # A sentence ends at a space, so that closing marks stay with it; Chinese has no spaces.
-_REST_OF_SENTENCE = re.compile(r"(?<=[。！？])[”’」』）]*|\S*(?: [»”](?!\S))?")
-_GOES_ON = re.compile(r"(?<=[!?\"”»’'…]) [a-zà-ÿ]|(?<=\.\.) [a-zà-ÿ]| [,;:]")
+_REST_OF_SENTENCE = re.compile(r"(?<=[。！？])[”’」』）]*|\S*(?: [»”)\]](?!\S))?")
+_GOES_ON = re.compile(
+    r"(?<=[\w,;:\-–])"  # no final mark
+    r"|(?:(?<=[!?\"”»’'…)\]])|(?<=\.\.)) [a-zà-ÿ]"  # "Go!" he said.
+    r"|(?<=\bM\.)|(?<=\bM[sM]\.)|(?<=-[A-Z]\.)"  # titles and initials that sentencex lacks
+    r"|(?<=\b[A-Z][a-z]{2}\.) \d+\b"  # Chr. 7
+    r"|(?<=\bal\.) [(\[]| [,;:]"
+    r"|[^()]{0,200}\)(?<!\s\w\))[,;.]"  # inside an aside that the sentence outlasts
+)
 
 
 def split_sentences(document: str, language: str) -> Iterator[str]:
@@ -42,7 +50,7 @@ def _split_paragraph(document: str, start: int, end: int, language: str) -> Iter
 def _split_block(text: str, language: str) -> list[str]:
     sentences = []
     start = 0
-    for found in get_sentence_boundaries(language, _QUOTES.sub(" ", text))[:-1]:
+    for found in get_sentence_boundaries(language, _ENCLOSING_MARKS.sub(" ", text))[:-1]:
         last = found["start_index"] + len(found["text"].rstrip())
         rest = _REST_OF_SENTENCE.match(text, last)
         if rest and rest.end() > start and not _GOES_ON.match(text, rest.end()):

@@ -90,9 +90,9 @@ class Tokeniser:
     @cached_property
     def _find_tokens(self) -> Callable[[str], list[str]]:
         # Built on first use, since text that comes tokenised needs only `spell`.
-        from treebanks.token_pattern import compile_token_pattern
+        from treebanks.token_pattern import token_finder
 
-        return compile_token_pattern(self.habits).findall
+        return token_finder(self.habits)
 
     def _cut(self, chunk: str) -> tuple[str, ...]:
         composed = normalize("NFC", chunk)
@@ -100,7 +100,8 @@ class Tokeniser:
         return tuple(pieces) if composed == chunk else _as_written(pieces, composed, chunk)
 
     def _cut_and_spell(self, chunk: str) -> tuple[str, ...]:
-        return tuple(map(self._spelled.__getitem__, self._cut(chunk)))
+        pieces = self._find_tokens(normalize("NFC", chunk))
+        return tuple([piece if piece.isalnum() else self._spelled[piece] for piece in pieces])
 
     def _locate(self, sentence: str, document: str, position: int) -> list[Token]:
         tokens = []

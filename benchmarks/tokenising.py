@@ -1,0 +1,102 @@
+"""Speed of the tokeniser, and how well it recovers a treebank's tokens and sentences.
+
+python benchmarks/tokenising.py --text wikipedia.txt.xz craft/ wsj-sample/
+"""
+
+import argparse
+import re
+import sys
+import time
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from treebanks.reader import read_trees
+from treebanks.support.files import open_text
+from treebanks.tokenise import Tokeniser, learn_habits
+from treebanks.tree import Tree
+
+TARGET_WORDS_PER_SECOND = 500_000
+SENTENCES_PER_PARAGRAPH = 10
+
+_PRINTED = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_PRINTED |= {"``": '"', "''": '"', "`": "'"}
+_JOINS_LEFT = re.compile(r"[.,;:!?%)\]}”’′/]+|n't|'\w{0,2}|(-t)?-[a-z]+", re.IGNORECASE)
+_JOINS_RIGHT = re.compile(r"[(\[{“‘$#/]|\w+['-]")
+
+
+def printed_tokens(tree: Tree, joins_compounds: bool) -> tuple[list[str], str]:
+    """A tree's tokens as print has them, and the sentence with the usual spacing."""
+    tokens, text, joined, in_quotes = [], "", True, False
+    for word, tag in tree.tagged():
+        token = _PRINTED.get(word, word).replace("\\", "")
+        if joins_compounds:
+            token = token.replace("'_", "'").replace("_", " ")
+        opens = tag == "``" or (word == '"' and not in_quotes)
+        in_quotes ^= word == '"'
+        closes = not opens and (tag == "''" or word == '"')
+        left = tag == "HYPH" or closes or (not opens and _JOINS_LEFT.fullmatch(token))
+        text += token if joined or left else f" {token}"
+        joined = tag == "HYPH" or opens or bool(_JOINS_RIGHT.fullmatch(token.split(" ")[-1]))
+        tokens.append(token)
+    return tokens, text
+
+
+def f1(gold: Iterable[str], found: Iterable[str]) -> float:
+    """F1 of the spans of two ways to cut one text, in percent. Spaces do not count."""
+    first, second = (
+        set(pairwise(accumulate((len("".join(part.split())) for part in parts), initial=0)))
+        for parts in (gold, found)
+    )
+    return 200 * len(first & second) / (len(first) + len(second))
+
+
+def report_agreement(folder: Path) -> None:
+    habits = learn_habits(read_trees(folder / "train.mrg"))
+    tokeniser = Tokeniser(habits)
+    gold = [printed_tokens(t, bool(habits.compounds)) for t in read_trees(folder / "dev.mrg")]
+    gold_tokens = [token for tokens, _ in gold for token in tokens]
+    learned, penn = (
+        f1(gold_tokens, (token.text for _, text in gold for token in candidate.tokens(text)))
+        for candidate in (tokeniser, Tokeniser())
+    )
+    # A heading has no final mark, so it ends its paragraph, as it does in print.
+    document = "".join(
+        text + (" " if number % SENTENCES_PER_PARAGRAPH and text[-1] in '.?!"”' else "\n\n")
+        for number, (_, text) in enumerate(gold, 1)
+    )
+    found = (document[s[0].start : s[-1].end] for s in tokeniser.sentences(document))
+    sentences = f1((text for _, text in gold), found)
+    print(
+        f"{folder.name}: tokens {learned:.2f} (Penn's habits {penn:.2f}), sentences {sentences:.2f}"
+    )
+
+
+def words_per_second(path: Path, method: str) -> float:
+    """Space-separated words a CPU second, from a cold start, reading left out."""
+    with open_text(path) as stream:
+        lines = stream.readlines()
+    started = time.process_time()
+    split = getattr(Tokeniser(), method)
+    for line in lines:
+        list(split(line))
+    seconds = time.process_time() - started
+    return sum(len(line.split()) for line in lines) / seconds
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("treebanks", nargs="*", type=Path, help="folders with train and dev.mrg")
+    options.add_argument("--text", type=Path, help="raw text, a paragraph a line")
+    arguments = options.parse_args()
+    for folder in arguments.treebanks:
+        report_agreement(folder)
+    if arguments.text:
+        speed = words_per_second(arguments.text, "word_lists")
+        print(f"corpus path: {speed:,.0f} words/s (target {TARGET_WORDS_PER_SECOND:,})")
+        print(f"with offsets: {words_per_second(arguments.text, 'sentences'):,.0f} words/s")
+        sys.exit(speed < TARGET_WORDS_PER_SECOND)
+
+
+if __name__ == "__main__":
+    main()
