@@ -143,7 +143,7 @@ class Tokeniser:
         if word != "’":
             word = word.translate(_PLAIN_LETTERS) or word
         if self._compounds and "_" not in word:
-            parts = [piece for chunk in word.split() for piece in self._pieces[chunk]]
+            parts = word.replace("'", "' ").split()
             if self._find_compounds(parts) == [(0, len(parts))]:
                 return "_".join(parts)
         if len(word) > 1 and "(" in self._spellings:
