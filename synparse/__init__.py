@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from embeddings.picture import plot_vectors as plot_vectors
     from embeddings.training import train_embeddings as train_embeddings
     from embeddings.word_neighbours import word_neighbours as word_neighbours
+    from parsing_ext.parser import Parser as Parser
+    from parsing_ext.training.library import cross_validate as cross_validate
+    from parsing_ext.training.library import train_parser as train_parser
     from treebanks.evalb.bootstrap import paired_bootstrap as paired_bootstrap
     from treebanks.evalb.report import evalb_report as evalb_report
     from treebanks.evalb.scoring import evalb as evalb
@@ -47,6 +50,9 @@ _HOMES = {
     "word_neighbours": "embeddings.word_neighbours",
     "word_benchmarks": "embeddings.benchmark_scores",
     "read_benchmark": "embeddings.benchmark_files",
+    "Parser": "parsing_ext.parser",
+    "train_parser": "parsing_ext.training.library",
+    "cross_validate": "parsing_ext.training.library",
     "__version__": "treebanks.support.version",
 }
 __all__ = [name for name in _HOMES if not name.startswith("_")]

@@ -1,7 +1,9 @@
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+import synparse
 from synparse.cli import main
 
 
@@ -19,3 +21,17 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The folder of the bundled sample."""
+    return Path(synparse.__file__).parent / "sample"
+
+
+@pytest.fixture(scope="session")
+def model_path(sample, tmp_path_factory):
+    """A small model of two grammars, trained on the sample."""
+    path = tmp_path_factory.mktemp("model") / "parser.model"
+    synparse.train_parser(sample / "train.mrg", splits=3, grammars=2).save(path)
+    return path

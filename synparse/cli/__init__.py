@@ -14,6 +14,9 @@ from treebanks.support.version import __version__
 
 # Each is a module here, with `_` for `-`, whose `command` is a function or a group of commands.
 COMMANDS: list[str] = [
+    "parse",
+    "train",
+    "inspect",
     "evalb",
     "embed",
     "sync-score",

@@ -35,7 +35,8 @@ def list_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
             inside = [
                 file
                 for file in sorted(path.rglob("*"))
-                if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
+                if file.is_file()
+                and not any(p.startswith(".") for p in file.relative_to(path).parts)
             ]
             if not inside:
                 raise SynparseError(f"{path}: the folder has no files")

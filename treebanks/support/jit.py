@@ -26,7 +26,9 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, and counts no references."""
     wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(_nrt=False, forceinline=True, **wrappers, **_OPTIONS)(function))
+    return cast(
+        Function, numba.njit(_nrt=False, forceinline=True, **wrappers, **_OPTIONS)(function)
+    )
 
 
 class _CompileNotice(event.Listener):

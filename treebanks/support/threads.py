@@ -24,9 +24,12 @@ def count_jobs(jobs: int | None) -> int:
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    jobs: int | None = None,
+    ahead: int = 2,
 ) -> Iterator[Result]:
-    """A lazy `map` on threads, which reads only a few items ahead of its consumer."""
+    """A lazy `map` on threads, which reads at most `ahead` items a thread before its consumer."""
     jobs = count_jobs(jobs)
     if jobs == 1:
         yield from map(function, items)
@@ -36,7 +39,7 @@ def ordered_map(
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            while pending and (len(pending) > 2 * jobs or pending[0].done()):
+            while pending and (len(pending) > ahead * jobs or pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -1,0 +1,1 @@
+"""From words to forests, posteriors and trees."""

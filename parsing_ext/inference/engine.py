@@ -1,0 +1,103 @@
+"""One sentence through one model. Every sentence gets a tree over all its tokens."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from parsing_ext.inference.decoding import DECODERS, Decoder
+from parsing_ext.inference.search import Search
+from parsing_ext.lexicon.lexicon import Words
+from parsing_ext.lexicon.nearest import NearestWords
+from parsing_ext.model import Model
+from treebanks.sentences import Parse, Sentence
+from treebanks.support.errors import SynparseError
+from treebanks.tokenise import Tokeniser
+from treebanks.tree import ROOT, Tree
+
+MAX_WORDS = 400  # for a full parse, whose time is cubic in the length
+MAX_K_BEST = 1000
+FALLBACK_LABEL = "X"
+_MAX_LETTERS = 200  # of a word that the lexicon sees
+
+
+@dataclass(frozen=True)
+class Options:
+    k_best: int = 1
+    fast: bool = False
+    decoder: str = "brackets"
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.k_best <= MAX_K_BEST:
+            raise SynparseError(f"--k-best must be from 1 to {MAX_K_BEST}, not {self.k_best}")
+        if self.decoder not in DECODERS:
+            raise SynparseError(f"--decoder must be {' or '.join(DECODERS)}, not {self.decoder!r}")
+
+
+class Engine:
+    """It keeps no state between sentences, so threads may share it."""
+
+    def __init__(self, model: Model) -> None:
+        self.tokeniser = Tokeniser(model.habits)
+        self._model = model
+        self._search = Search(model)
+        self._decoder = Decoder(model.closure)
+        self._tags = model.closure.skeleton.tags
+        self._nearest = None
+        if model.settings.oov == "nearest" and model.vectors is not None:
+            self._nearest = NearestWords(model.lexicon.words, model.vectors)
+        if model.scorer is not None:
+            phrases = model.closure.skeleton.phrases
+            if not set(phrases) <= set(model.scorer.labels):
+                raise SynparseError("the span scorer's labels are not the grammar's")
+            self._scorer_columns = [model.scorer.labels.index(label) for label in phrases]
+
+    def parse(self, sentence: Sentence, options: Options) -> Parse:
+        if not sentence.words:
+            return Parse(sentence, None)
+        spelled = self.tokeniser.spell([word[:_MAX_LETTERS] for word in sentence.words])
+        if len(spelled) > MAX_WORDS:
+            return self._flat(sentence, spelled)
+        words = self._look_up(spelled)
+        allowed = self._allowed(sentence.tags)
+        found = None if allowed is None else self._search.run(words, allowed, options.fast)
+        tags_ignored = found is None and sentence.tags is not None
+        found = found or self._search.run(words, None, options.fast)
+        if found is None:
+            return self._flat(sentence, spelled)
+        spans = None if options.fast else self._score_spans(spelled)
+        candidates = self._decoder.decode(
+            found, sentence.words, decoder=options.decoder, k=options.k_best, spans=spans
+        )
+        parses = [Parse(sentence, *best, tags_ignored=tags_ignored) for best in candidates]
+        return (
+            replace(parses[0], alternatives=parses[1:]) if parses else self._flat(sentence, spelled)
+        )
+
+    def _look_up(self, spelled: list[str]) -> Words:
+        lexicon = self._model.lexicon
+        seen = spelled if self._nearest is None else self._nearest.replace(spelled)
+        return lexicon.look_up(lexicon.forms(seen))
+
+    def _allowed(self, tags: list[str] | None) -> np.ndarray | None:
+        """Supplied tags as bool [words, tags]; None unless the model has them all."""
+        if tags is None or not set(tags) <= set(self._tags):
+            return None
+        return np.eye(len(self._tags), dtype=bool)[[self._tags.index(tag) for tag in tags]]
+
+    def _score_spans(self, spelled: list[str]) -> np.ndarray | None:
+        scorer, vectors = self._model.scorer, self._model.vectors
+        if scorer is None:
+            return None
+        logits, _ = scorer.score(spelled, None if vectors is None else vectors.lookup(spelled)[0])
+        return 1 / (1 + np.exp(-logits[:, self._scorer_columns]))
+
+    def _flat(self, sentence: Sentence, spelled: list[str]) -> Parse:
+        """The last resort: each word under its likeliest tag."""
+        tags = []
+        for start in range(0, len(spelled), MAX_WORDS):
+            scores = self._look_up(spelled[start : start + MAX_WORDS]).scores
+            tags += (scores * self._model.lexicon.tag_shares).argmax(1).tolist()
+        leaves = [Tree(self._tags[t], word=w) for t, w in zip(tags, sentence.words, strict=True)]
+        tree = Tree(ROOT, [Tree(FALLBACK_LABEL, leaves)])
+        ignored = sentence.tags is not None
+        return Parse(sentence, tree, 0.0, [1.0, 0.0], fallback=True, tags_ignored=ignored)

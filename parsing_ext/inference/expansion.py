@@ -1,0 +1,149 @@
+"""The coarse pass, top down: from the inside chart to a forest of the likely edges.
+
+An edge's posterior is its parent's, times its share of the parent's inside score. So only the
+items that survive are ever expanded, and no outside chart is filled.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parsing_ext.grammar.skeleton import ROOT_SYMBOL
+from parsing_ext.inference.chart import ABOVE, BELOW, Chart, cell_of
+from parsing_ext.inference.coarse_grammar import CoarseGrammar
+from parsing_ext.inference.forest import NOTHING, TOP, Forest
+from parsing_ext.inference.scaling import power_of_two
+from treebanks.support.jit import helper, kernel
+from treebanks.support.simd import FLUSH_DENORMALS, LANES, load, splat, swap_float_mode, total
+
+_EDGES, _ITEMS = 0, 1
+_MAX_EDGES = 1 << 22
+
+
+class _Draft(NamedTuple):
+    edges: np.ndarray  # int32 [room, 4]
+    items: np.ndarray  # int32 [room, 3]
+    posteriors: np.ndarray  # float32 [room]: of the items
+    names: np.ndarray  # int32 [cells, 2, width]: each item's number, or NOTHING
+    used: np.ndarray  # int64 [2]: edges and items so far
+    threshold: float
+
+
+@helper
+def _reach(draft: _Draft, cell: int, layer: int, item: tuple, posterior: float) -> int:
+    """Add to the posterior of `item` (symbol, start, end), which may be new; return its number."""
+    name = draft.names[cell, layer, item[0]]
+    if name == NOTHING:
+        name = draft.names[cell, layer, item[0]] = draft.used[_ITEMS]
+        draft.used[_ITEMS] += 1
+        draft.items[name, 0], draft.items[name, 1], draft.items[name, 2] = item
+        draft.posteriors[name] = 0
+    draft.posteriors[name] += posterior
+    return name
+
+
+@helper
+def _add_edge(draft: _Draft, parent: int, rule: int, left: int, right: int) -> None:
+    edge = draft.edges[draft.used[_EDGES]]
+    edge[0], edge[1], edge[2], edge[3] = parent, rule, left, right
+    draft.used[_EDGES] += 1
+
+
+@helper
+def _full(draft: _Draft) -> bool:
+    return max(draft.used[_EDGES], draft.used[_ITEMS]) + 2 > len(draft.edges)
+
+
+@helper
+def _expand_chains(grammar: CoarseGrammar, chart: Chart, item: tuple, draft: _Draft) -> None:
+    symbol, start, end = item
+    cell = cell_of(chart.words, start, end)
+    parent = draft.names[cell, ABOVE, symbol]
+    share = draft.posteriors[parent] / chart.inside[cell, ABOVE, symbol]
+    starts, children, probabilities = grammar.unary
+    for chain in range(starts[symbol], starts[symbol + 1]):
+        child = np.int64(children[chain])
+        posterior = share * probabilities[chain] * chart.inside[cell, BELOW, child]
+        if posterior > draft.threshold and not _full(draft):
+            below = _reach(draft, cell, BELOW, (child, start, end), posterior)
+            _add_edge(draft, parent, len(grammar.binary.sources) + chain, below, NOTHING)
+
+
+@helper
+def _expand_pairs(grammar: CoarseGrammar, chart: Chart, item: tuple, draft: _Draft) -> None:
+    symbol, start, end = item
+    words, inside, exponents = chart
+    starts, lefts, probabilities, rules = grammar.rows
+    width = inside.shape[2]
+    cell = cell_of(words, start, end)
+    parent = draft.names[cell, BELOW, symbol]
+    outside = draft.posteriors[parent] / inside[cell, BELOW, symbol]
+    for middle in range(start + 1, end):
+        left, right = cell_of(words, start, middle), cell_of(words, middle, end)
+        scale = outside * power_of_two(exponents[left] + exponents[right] - exponents[cell])
+        lanes = width if middle == end - 1 else grammar.phrase_width
+        for row in range(starts[symbol], starts[symbol + 1]):
+            b = lefts[row]
+            if b >= grammar.first_tag and middle > start + 1:
+                break
+            share = scale * inside[left, ABOVE, b]
+            if share < draft.threshold:
+                continue
+            sums = splat(0.0)
+            for lane in range(0, lanes, LANES):
+                scores = load(inside, (2 * right + ABOVE) * width + lane)
+                sums += scores * load(probabilities, row * width + lane)
+            remaining = share * total(sums)
+            for c in range(lanes):
+                if not remaining > draft.threshold:
+                    break
+                posterior = share * probabilities[row, c] * inside[right, ABOVE, c]
+                remaining -= posterior
+                if posterior > draft.threshold and not _full(draft):
+                    first = _reach(draft, left, ABOVE, (np.int64(b), start, middle), posterior)
+                    second = _reach(draft, right, ABOVE, (c, middle, end), posterior)
+                    _add_edge(draft, parent, rules[row, c], first, second)
+
+
+@kernel
+def _expand(grammar: CoarseGrammar, chart: Chart, draft: _Draft) -> bool:
+    """Fill the draft from the root down; false if it ran out of room."""
+    mode = swap_float_mode(FLUSH_DENORMALS)
+    words = chart.words
+    _reach(draft, cell_of(words, 0, words), ABOVE, (ROOT_SYMBOL, 0, words), 1.0)
+    for length in range(words, 0, -1):
+        symbols = grammar.first_tag if length > 1 else len(grammar.unary.starts) - 1
+        for start in range(words - length + 1):
+            cell = cell_of(words, start, start + length)
+            for symbol in range(symbols):
+                if draft.names[cell, ABOVE, symbol] != NOTHING:
+                    _expand_chains(grammar, chart, (symbol, start, start + length), draft)
+            for symbol in range(grammar.first_tag):
+                if draft.names[cell, BELOW, symbol] != NOTHING:
+                    _expand_pairs(grammar, chart, (symbol, start, start + length), draft)
+    swap_float_mode(mode)
+    return not _full(draft)
+
+
+def expand(grammar: CoarseGrammar, chart: Chart, threshold: float) -> Forest | None:
+    """The edges with a posterior above `threshold`; None if there is no parse or far too many."""
+    if not chart.inside[chart.words - 1, ABOVE, ROOT_SYMBOL] > 0:
+        return None
+    room = 1024 * chart.words
+    while room <= _MAX_EDGES:
+        draft = _Draft(
+            np.empty((room, 4), np.int32),
+            np.empty((room, 3), np.int32),
+            np.empty(room, np.float32),
+            np.zeros(chart.inside.shape, np.int32),
+            np.array([0, TOP]),
+            np.float32(threshold),  # type: ignore[arg-type]
+        )
+        draft.items[NOTHING] = 0
+        if _expand(grammar, chart, draft):
+            lengths = np.arange(chart.words, 0, -1)  # cells that start at each word
+            leaves = draft.names[lengths.cumsum() - lengths, BELOW, grammar.first_tag :]
+            edges, items = draft.used
+            return Forest(draft.edges[:edges], draft.items[:items], leaves[leaves != NOTHING])
+        room *= 4
+    return None

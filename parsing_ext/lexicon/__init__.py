@@ -1,0 +1,1 @@
+"""How tags and their substates emit words."""

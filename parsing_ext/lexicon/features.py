@@ -1,0 +1,118 @@
+"""What a lexicon can see of a word: its spelling and its vector."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from parsing_ext.lexicon.design import Design
+from treebanks.word_vectors import WordVectors
+
+_REPEATS = re.compile(r"(.)\1+")
+
+
+class Form(NamedTuple):
+    """A word as it stands in a sentence."""
+
+    word: str
+    signature: str
+
+
+def _suffixes(form: Form) -> list[str | None]:
+    return [form.word[-n:].lower() if len(form.word) > n else None for n in (1, 2, 3, 4)]
+
+
+def _morphology(form: Form) -> list[str | None]:
+    word = form.word
+    affixes = [
+        part if len(word) >= n else None for n in (1, 2, 3) for part in (word[:n], word[-n:])
+    ]
+    flags = [word[0].isupper(), word.isupper(), any(map(str.isdigit, word)), "-" in word]
+    return affixes + ["" if flag else None for flag in flags]
+
+
+def _shape(form: Form) -> list[str | None]:
+    kinds = (
+        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c
+        for c in form.word[:40]
+    )
+    return [_REPEATS.sub(r"\1", "".join(kinds))]
+
+
+# Each template fills a fixed number of slots; None leaves a slot empty.
+TEMPLATES: dict[str, Callable[[Form], list[str | None]]] = {
+    "identity": lambda form: [form.word],
+    "lower": lambda form: [form.word.lower()],
+    "signature": lambda form: [form.signature],
+    "suffixes": _suffixes,
+    "shape": _shape,
+    "morphology": _morphology,
+}
+
+
+def _spell_out(templates: Sequence[str], form: Form) -> list[str | None]:
+    values = [value for template in templates for value in TEMPLATES[template](form)]
+    return [None if value is None else f"{slot} {value}" for slot, value in enumerate(values)]
+
+
+@dataclass(frozen=True)
+class Features:
+    """Features are numbered: the dense ones, the buckets of each dimension, then `names`."""
+
+    templates: list[str]
+    names: list[str]
+    vectors: WordVectors | None
+    projection: np.ndarray  # float32 [dim + 1, n]: a vector and a 1 to n dense features
+    edges: np.ndarray  # float32 [bucketed dimensions, buckets - 1]: the limits between buckets
+
+    @classmethod
+    def collect(
+        cls, forms: Sequence[Form], templates: list[str], vectors: WordVectors | None = None
+    ) -> "Features":
+        """The spelling features of `forms`, with no use of the vectors yet."""
+        names = {name for form in forms for name in _spell_out(templates, form) if name}
+        unused = np.zeros((1 if vectors is None else vectors.dim + 1, 0), np.float32)
+        return cls(templates, sorted(names), vectors, unused, np.zeros((0, 0), np.float32))
+
+    @property
+    def dense(self) -> int:
+        """The features that every word has: a constant, then the projected vector."""
+        return 1 + self.projection.shape[1]
+
+    @property
+    def size(self) -> int:
+        return self.dense + self.edges.size + len(self.edges) + len(self.names)
+
+    def slots(self, template: str) -> range:
+        """Where a template's features stand in the rows that `encode` returns."""
+        before = self.templates[: self.templates.index(template)]
+        first = self.dense + len(self.edges) + len(_spell_out(before, Form("a", "")))
+        return range(first, first + len(_spell_out([template], Form("a", ""))))
+
+    @cached_property
+    def _numbers(self) -> dict[str | None, int]:
+        return dict(zip(self.names, range(self.size - len(self.names), self.size), strict=True))
+
+    def encode(self, forms: Sequence[Form]) -> Design:
+        """A row for each form. Its first `dense` slots are the dense features, in order."""
+        number = self._numbers.get
+        spelling = [[number(name, 0) for name in _spell_out(self.templates, f)] for f in forms]
+        first = self.dense + len(self.edges)
+        columns = np.zeros((len(forms), first + len(spelling[0])), np.int32)
+        columns[:, first:] = spelling
+        values = np.empty(columns.shape, np.float32)
+        if self.vectors is not None:
+            matrix, found = self.vectors.lookup([form.word for form in forms])
+            projected = matrix @ self.projection[:-1] + self.projection[-1]
+            values[:, 1 : self.dense] = projected * found[:, None]
+            if len(self.edges):
+                buckets = (matrix[:, :, None] > self.edges).sum(2)
+                offsets = self.dense + np.arange(len(self.edges)) * (self.edges.shape[1] + 1)
+                columns[:, self.dense : first] = (offsets + buckets) * found[:, None]
+        values[:, 0] = 1
+        values[:, self.dense :] = columns[:, self.dense :] > 0
+        columns[:, : self.dense] = np.arange(self.dense)
+        return Design(columns, values, self.size)

@@ -1,0 +1,27 @@
+"""Andreas and Klein's OOV model: an unknown word is parsed as the nearest training word."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from treebanks.word_vectors import WordVectors
+
+
+class NearestWords:
+    def __init__(self, known: list[str], vectors: WordVectors) -> None:
+        self._known = set(known)
+        self._vectors = vectors
+        matrix, _ = vectors.lookup(known)
+        lengths = np.linalg.norm(matrix, axis=1)
+        self._candidates = [word for word, length in zip(known, lengths, strict=True) if length]
+        self._directions = matrix[lengths > 0] / lengths[lengths > 0, None]
+
+    def replace(self, words: Sequence[str]) -> list[str]:
+        """Nearest is by cosine. An unknown word with no vector stays, for its signature."""
+        return [word if word in self._known else self._nearest(word) for word in words]
+
+    def _nearest(self, word: str) -> str:
+        (vector,), _ = self._vectors.lookup([word])
+        if not (vector.any() and self._candidates):
+            return word
+        return self._candidates[(self._directions @ vector).argmax()]

@@ -1,0 +1,50 @@
+"""Andreas and Klein's pooled lexicon: each word borrows the counts of its nearest neighbours.
+
+    P(w|t) ∝ Σ c(w′,t) · exp(−β·‖φ(w) − φ(w′)‖²), over w itself and its neighbours w′
+
+Squared distances are in units of the median one between a word and its nearest neighbour, so
+that a value of β means much the same in every space.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from embeddings.neighbours import nearest
+from parsing_ext.lexicon.counts import CountLexicon
+from parsing_ext.lexicon.protocol import Uses
+from parsing_ext.settings import Settings
+from treebanks.support.errors import SynparseError
+from treebanks.word_vectors import WordVectors
+
+_NEGLIGIBLE = 1e-9
+
+
+class PooledLexicon(CountLexicon):
+    def word_counts(
+        self, uses: Uses, settings: Settings, vectors: WordVectors | None
+    ) -> tuple[np.ndarray, sparse.csr_array]:
+        if vectors is None:
+            raise SynparseError("--lexicon pooled needs --embeddings")
+        every = np.arange(len(uses.rows))
+        by_word = sparse.csr_array((np.ones(len(every)), (uses.rows, every)))
+        pooled = (_kernel(uses.words, vectors, settings) @ by_word).tocoo()
+        return self.summing(pooled.row, pooled.col, pooled.data)
+
+
+def _kernel(words: list[str], vectors: WordVectors, settings: Settings) -> sparse.csr_array:
+    """[words, words]: what each word takes from each. A word with no vector stands alone."""
+    matrix, found = vectors.lookup(words)
+    placed, matrix = np.flatnonzero(found), matrix[found]
+    itself = sparse.eye_array(len(words), format="csr")
+    count = min(settings.neighbours, len(placed) - 1)
+    if count < 1:
+        return itself
+    exclude = np.arange(len(placed))
+    others, distances = nearest(matrix, matrix, count, metric="euclidean", exclude=exclude)
+    # Spellings that share one vector are at no distance, and would make the unit zero.
+    apart = distances[:, 0] > 1e-4 * distances.mean()
+    unit = np.median(distances[apart, 0]) if apart.any() else 1.0
+    weights = np.exp(-settings.beta * np.maximum(distances / np.float64(unit), 1e-6))
+    word, rank = np.nonzero(weights > _NEGLIGIBLE)
+    places = (placed[word], placed[others[word, rank]])
+    return itself + sparse.csr_array((weights[word, rank], places), itself.shape)

@@ -1,0 +1,67 @@
+"""What a user chooses about a parser, and the defaults that follow the treebank's size."""
+
+import math
+from dataclasses import dataclass, replace
+
+from treebanks.support.defaults import SEED
+from treebanks.support.errors import SynparseError
+
+MAX_SPLITS = 7  # a substate's number fits in a byte
+MAX_GRAMMARS = 64
+FEATURE_SETS = ("identity", "morphology", "embedding")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`None` stands for a default that `resolved` fills in."""
+
+    lexicon: str = "learned"
+    splits: int | None = None
+    grammars: int | None = None
+    oov: str = "signature"
+    signatures: str | None = None
+    beta: float = 6.0
+    neighbours: int = 20
+    features: tuple[str, ...] | None = None
+    buckets: int = 10
+    span_scorer: bool = False
+    seed: int = SEED
+
+    def __post_init__(self) -> None:
+        if self.features is not None:
+            object.__setattr__(self, "features", tuple(self.features))
+        _require_choice("oov", self.oov, ("signature", "nearest"))
+        if self.signatures is not None:
+            _require_choice("signatures", self.signatures, ("english", "general"))
+        for name in self.features or ():
+            _require_choice("features", name, FEATURE_SETS)
+        _require_range("splits", self.splits, 0, MAX_SPLITS)
+        _require_range("grammars", self.grammars, 1, MAX_GRAMMARS)
+        _require_range("neighbours", self.neighbours, 1, 1000)
+        _require_range("buckets", self.buckets, 2, 1000)
+        _require_range("seed", self.seed, 0, 2**63 - 1)
+        if not 0 <= self.beta < math.inf:
+            raise SynparseError(f"--beta must be 0 or more, not {self.beta}")
+
+    def resolved(self, trees: int, tags: list[str], has_vectors: bool) -> "Settings":
+        ours = self.lexicon == "learned"
+        # The paper's sizes: 2 splits at 300 trees, 4 at 3000 and 6 at 40,000.
+        splits = min(max(round(2 + 0.82 * math.log(trees / 300)), 1), 6)
+        features = ("identity", "embedding" if has_vectors else "morphology")
+        return replace(
+            self,
+            splits=splits if self.splits is None else self.splits,
+            grammars=self.grammars or (8 if ours else 1),
+            signatures=self.signatures or ("english" if {"NN", "IN"} <= set(tags) else "general"),
+            features=self.features or features,
+        )
+
+
+def _require_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise SynparseError(f"--{option} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def _require_range(option: str, value: int | None, low: int, high: int) -> None:
+    if value is not None and not (isinstance(value, int) and low <= value <= high):
+        raise SynparseError(f"--{option} must be a whole number from {low} to {high}, not {value}")

@@ -1,0 +1,1 @@
+"""Split, EM, merge and smooth."""

@@ -1,0 +1,105 @@
+"""Training as users ask for it: from files, with choices made on held-out trees."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from embeddings.formats import VectorSource, load_vectors
+from parsing_ext.parser import Parser
+from parsing_ext.settings import Settings
+from parsing_ext.training.train import Run, check_settings, train_model
+from treebanks.evalb.scoring import Score, evalb
+from treebanks.reader import TreeSource, read_trees
+from treebanks.sentences import Sentence
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import DEFAULT_ENCODING, StrPath
+from treebanks.support.progress import log
+from treebanks.tree import Tree
+from treebanks.word_vectors import WordVectors
+
+
+def train_parser(
+    treebank: TreeSource,
+    *,
+    embeddings: VectorSource | None = None,
+    dev: TreeSource | None = None,
+    beta: float | Sequence[float] = Settings.beta,
+    limit: int | None = None,
+    jobs: int | None = None,
+    checkpoint: StrPath | None = None,
+    resume: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    **settings: Any,
+) -> Parser:
+    """Train on the first `limit` trees of `treebank`: paths or `nltk.Tree`s.
+
+    `settings` are the options of `synparse train`: `lexicon`, `splits`, `grammars`, `oov`,
+    `signatures`, `neighbours`, `features`, `buckets`, `span_scorer` and `seed`. `dev` chooses among
+    several values of `beta`, and its F1 goes in `inspect()["data"]`. `checkpoint` names a file to
+    write after each round; with `resume`, training carries on from it.
+    """
+    betas = [beta] if isinstance(beta, int | float) else list(beta)
+    choices = [Settings(beta=float(value), **settings) for value in betas]
+    if len(choices) != 1 and not (choices and dev is not None and choices[0].lexicon == "pooled"):
+        raise SynparseError("choosing among values of --beta needs --lexicon pooled and --dev")
+    trees, vectors = _read(treebank, embeddings, choices[0], limit, encoding)
+    held_out = None if dev is None else list(read_trees(dev, encoding=encoding))
+    # One checkpoint cannot serve several models; they are retrained from the start.
+    path = Path(checkpoint) if checkpoint is not None and len(choices) == 1 else None
+    parsers = (Parser(train_model(trees, c, vectors, Run(jobs, path, resume))) for c in choices)
+    if held_out is None:
+        return next(parsers)
+
+    def dev_f1(parser: Parser) -> float:
+        f1 = evalb(held_out, parse_trees(parser, held_out, jobs)).f1
+        parser.model.facts["dev_f1"] = round(f1, 2)
+        choice = f" with beta {parser.model.settings.beta:g}" if len(choices) > 1 else ""
+        log.info(f"Dev F1{choice}: {f1:.2f}")
+        return f1
+
+    return max(parsers, key=dev_f1)
+
+
+def cross_validate(
+    treebank: TreeSource,
+    folds: int = 10,
+    *,
+    embeddings: VectorSource | None = None,
+    limit: int | None = None,
+    jobs: int | None = None,
+    encoding: str = DEFAULT_ENCODING,
+    **settings: Any,
+) -> Score:
+    """Parse each fold with a parser trained on the others, and score all the trees together.
+
+    Folds are runs of neighbouring trees, so that a document seldom helps to parse itself.
+    """
+    chosen = Settings(**settings)
+    trees, vectors = _read(treebank, embeddings, chosen, limit, encoding)
+    if not 2 <= folds <= len(trees):
+        raise SynparseError(f"--folds must be from 2 to the number of trees, {len(trees):,}")
+    parses: list[Tree] = []
+    for fold in range(folds):
+        log.info(f"Fold {fold + 1} of {folds}.")
+        start, end = len(trees) * fold // folds, len(trees) * (fold + 1) // folds
+        model = train_model(trees[:start] + trees[end:], chosen, vectors, Run(jobs))
+        parses += parse_trees(Parser(model), trees[start:end], jobs)
+    return evalb(trees, parses)
+
+
+def parse_trees(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> list[Tree]:
+    """The parser's trees over the words of these."""
+    parses = parser.analyse((Sentence(tree.words()) for tree in gold), jobs=jobs)
+    return [parse.tree for parse in parses if parse.tree is not None]
+
+
+def _read(
+    treebank: TreeSource,
+    embeddings: VectorSource | None,
+    settings: Settings,
+    limit: int | None,
+    encoding: str,
+) -> tuple[list[Tree], WordVectors | None]:
+    check_settings(settings, embeddings is not None)
+    trees = list(read_trees(treebank, encoding=encoding, limit=limit))
+    return trees, None if embeddings is None else load_vectors(embeddings, encoding=encoding)

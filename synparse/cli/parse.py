@@ -1,0 +1,62 @@
+"""`synparse parse`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from synparse.cli.options import Encoding, Jobs, Sections, SkipInvalid
+from treebanks.support.files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, write_text
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="What to parse; - is standard input.")] = Path(
+        STANDARD_STREAM
+    ),
+    model: Annotated[
+        Path | None, typer.Option(help="A model file.", show_default="the bundled English model")
+    ] = None,
+    kind: Annotated[
+        str, typer.Option("--input", help="text, lines, tokens, tagged, trees or jsonl.")
+    ] = "text",
+    layout: Annotated[str, typer.Option("--format", help="ptb, pretty, jsonl or svg.")] = "ptb",
+    output: Annotated[
+        Path | None, typer.Option(help="The file to write.", show_default="standard output")
+    ] = None,
+    k_best: Annotated[int, typer.Option(help="Trees for each sentence, with scores.")] = 1,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Use only the model's first grammar, and prune harder.")
+    ] = False,
+    decoder: Annotated[str, typer.Option(help="brackets or max-rule.")] = "brackets",
+    sections: Sections = None,
+    skip_invalid: SkipInvalid = False,
+    jobs: Jobs = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Parse text into phrase-structure trees.
+
+    Example: echo "Owls hunt mice." | synparse parse
+    """
+    if output is not None:
+        check_output(output, [file, model])
+    if str(file) == STANDARD_STREAM and sys.stdin.isatty():
+        jobs = 1  # threads read ahead, and a person waits for each tree before typing more
+
+    from parsing_ext.parser import Parser
+    from parsing_ext.reporting import reported
+    from treebanks.parse_formats import write_parses
+    from treebanks.sentences import read_sentences
+
+    parser = Parser.load(model)
+    sentences = read_sentences(
+        file,
+        kind,
+        parser.tokeniser,
+        encoding=encoding,
+        sections=sections,
+        skip_invalid=skip_invalid,
+    )
+    parses = parser.analyse(sentences, k_best=k_best, jobs=jobs, fast=fast, decoder=decoder)
+    with write_text(output) as stream:
+        write_parses(reported(parses, not stream.isatty()), stream, layout, k_best=k_best)

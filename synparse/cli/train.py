@@ -1,0 +1,111 @@
+"""`synparse train`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from parsing_ext.settings import Settings
+from synparse.cli.options import Encoding, Jobs, Sections, Seed, SkipInvalid
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import DEFAULT_ENCODING, check_output
+
+_BY_SIZE = "follows the treebank's size"
+
+
+def command(
+    treebanks: Annotated[list[Path], typer.Argument(help="Bracketed trees: files or folders.")],
+    output: Annotated[Path | None, typer.Option(help="The model file to write.")] = None,
+    embeddings: Annotated[Path | None, typer.Option(help="Word vectors for the lexicon.")] = None,
+    dev: Annotated[Path | None, typer.Option(help="Trees to report an F1 on.")] = None,
+    folds: Annotated[
+        int | None, typer.Option(help="Print an F1 cross-validated over this many folds.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(help="Train on the first N trees.")] = None,
+    lexicon: Annotated[
+        str, typer.Option(help="learned, counts, pooled or featured.")
+    ] = Settings.lexicon,
+    splits: Annotated[
+        int | None, typer.Option(help="Rounds of splitting.", show_default=_BY_SIZE)
+    ] = None,
+    grammars: Annotated[
+        int | None, typer.Option(help="Size of the ensemble.", show_default=_BY_SIZE)
+    ] = None,
+    span_scorer: Annotated[
+        bool, typer.Option("--span-scorer", help="Add the neural span scorer (extra `neural`).")
+    ] = False,
+    oov: Annotated[str, typer.Option(help="Unknown words: signature or nearest.")] = Settings.oov,
+    signatures: Annotated[
+        str | None, typer.Option(help="english or general.", show_default="english for Penn tags")
+    ] = None,
+    beta: Annotated[
+        str, typer.Option(help="pooled: the inverse radius, or several such as 2,4,8 with --dev.")
+    ] = f"{Settings.beta:g}",
+    neighbours: Annotated[
+        int, typer.Option(help="pooled: neighbours of a word.")
+    ] = Settings.neighbours,
+    features: Annotated[
+        str | None, typer.Option(help="featured: any of identity,morphology,embedding.")
+    ] = None,
+    buckets: Annotated[
+        int, typer.Option(help="featured: buckets of a dimension.")
+    ] = Settings.buckets,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on from the checkpoint of a stopped run.")
+    ] = False,
+    sections: Sections = None,
+    skip_invalid: SkipInvalid = False,
+    seed: Seed = Settings.seed,
+    jobs: Jobs = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Train a parser on a treebank.
+
+    Example: synparse train train.mrg --embeddings words.vec --output parser.model
+    """
+    if output is None and folds is None:
+        raise SynparseError("name the model file to write with --output")
+    if output is not None:
+        check_output(output, [*treebanks, embeddings, dev])
+    betas = _numbers(beta)
+    if folds is not None and len(betas) > 1:
+        raise SynparseError("--folds takes one value of --beta")
+
+    from embeddings.formats import load_vectors
+    from parsing_ext.training.library import cross_validate, train_parser
+    from treebanks.evalb.summary import format_summary
+    from treebanks.reader import read_trees
+
+    reading: dict[str, Any] = {"encoding": encoding, "skip_invalid": skip_invalid}
+    trees = list(read_trees(treebanks, limit=limit, sections=sections, **reading))
+    held_out = None if dev is None else list(read_trees(dev, **reading))
+    shared: dict[str, Any] = {
+        "embeddings": embeddings and load_vectors(embeddings, encoding=encoding),
+        "lexicon": lexicon,
+        "splits": splits,
+        "grammars": grammars,
+        "span_scorer": span_scorer,
+        "oov": oov,
+        "signatures": signatures,
+        "neighbours": neighbours,
+        "features": None if features is None else features.replace(",", " ").split(),
+        "buckets": buckets,
+        "seed": seed,
+        "jobs": jobs,
+    }
+    if folds is not None:
+        print(format_summary(cross_validate(trees, folds, beta=betas[0], **shared)))
+    if output is not None:
+        checkpoint = output.with_name(f"{output.name}.checkpoint")
+        parser = train_parser(
+            trees, dev=held_out, beta=betas, checkpoint=checkpoint, resume=resume, **shared
+        )
+        parser.save(output)
+        checkpoint.unlink(missing_ok=True)
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(number) for number in text.split(",")]
+    except ValueError as error:
+        raise SynparseError(f"--beta takes numbers such as 2,4,8, not {text!r}") from error
