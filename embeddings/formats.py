@@ -37,7 +37,7 @@ FORMATS = (*_READERS, "fasttext", "gensim")
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _PICKLE_START = re.compile(rb"\x80[\x02-\x05]")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_TEXT_ROW = re.compile(rb"\s*[^\n]*?([ \t]+[-+.0-9eE]+){2}[ \t\r]*\n")
+_TEXT_ROW = rb"\s*[^\n]*?([ \t]+[-+.0-9eE]+){%d}[ \t\r]*\n"  # that ends in so many numbers
 _SEPARATOR = re.compile("[ \t\n\r]")
 
 
@@ -113,7 +113,7 @@ def _format_of(path: Path) -> str:
     if head.startswith(b"PK\x03\x04"):
         raise SynparseError(f"{path}: this is a zip archive or a parser model, not word vectors")
     header = HEADER.match(head)
-    if not header or _TEXT_ROW.match(head, header.end()):
+    if not header or re.match(_TEXT_ROW % min(int(header[2]), 3), head[header.end() :]):
         return "text"
     return "binary" if plain_suffix(path) == ".bin" or _CONTROL_BYTE.search(head) else "text"
 

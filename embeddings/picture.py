@@ -25,7 +25,8 @@ _METADATA: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }
-_STYLE = {"text.parse_math": False, "svg.hashsalt": "synparse"}  # a `$` in a name stays text
+# Names stay text, even with a `$`.
+_STYLE = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "synparse"}
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC3377"]  # distinct to colour-blind readers
 _COLUMNS = 3
 _INCHES = 4.5

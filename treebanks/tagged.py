@@ -6,7 +6,7 @@ import tarfile
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -58,9 +58,13 @@ def _tokens(item: Any, format: str | None, encoding: str) -> Iterable[Tagged]:
         return _read_path(Path(item), format, encoding)
     if hasattr(item, "label"):
         return _read_treebank([item], encoding)
-    if isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str):
-        return [item]
-    return ((word, tag) for word, tag in item)
+    is_pair = isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str)
+    return ((word, _plain_tag(tag)) for word, tag in ([item] if is_pair else item))
+
+
+@lru_cache(maxsize=1024)
+def _plain_tag(tag: str) -> str:
+    return _BROWN_MARKS.sub("", tag.upper())
 
 
 def _read_path(path: Path, format: str | None, encoding: str) -> Iterator[Tagged]:
@@ -143,7 +147,6 @@ def _read_conllu(column: int, path: Path, encoding: str) -> Iterator[Tagged]:
 
 
 def _read_slash(path: Path, encoding: str) -> Iterator[Tagged]:
-    plain_tag = cache(lambda tag: _BROWN_MARKS.sub("", tag.upper()))
     with open_text(path, encoding) as stream:
         for number, line in enumerate(stream, 1):
             if line.startswith(("*x*", "=====")):  # the Penn Treebank's headers and dividers
@@ -151,7 +154,7 @@ def _read_slash(path: Path, encoding: str) -> Iterator[Tagged]:
             for token in _composed(line).rstrip("\n").replace("\t", " ").split(" "):
                 word, _, tag = token.rpartition("/")
                 if word and tag:
-                    yield word, plain_tag(tag)
+                    yield word, _plain_tag(tag)
                 elif token.strip() not in ("", "[", "]"):  # its marks of noun chunks
                     raise error_at(path, number, f"{token[:40]!r} is not of the form word/TAG")
 

@@ -37,11 +37,12 @@ def read_binary(path: StrPath, encoding: str) -> tuple[list[str], np.ndarray]:
 
 def _decode(keys: list[bytes], path: StrPath, encoding: str) -> list[str]:
     try:
-        return codecs.decode(b" ".join(keys), encoding).split(" ")
+        # The leading space keeps a first word from being taken for a byte-order mark.
+        return codecs.decode(b" " + b" ".join(keys), encoding).split(" ")[1:]
     except LookupError as error:
         raise SynparseError(f"unknown --encoding {encoding!r}") from error
     except UnicodeDecodeError as error:
-        word = error.object.count(b" ", 0, error.start) + 1
+        word = error.object.count(b" ", 0, error.start)
         raise SynparseError(
             f"{path}: word {word:,} is not {encoding.removesuffix('-sig')} text; "
             "name its encoding with --encoding (such as latin-1)"

@@ -14,6 +14,7 @@ from treebanks.support.files import StrPath, open_text
 _HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,9})\s*")
 _COORDINATE = re.compile(r"-?[0-9]*\.[0-9]{3,}(e[-+]?[0-9]+)?")  # unlike the end of `web 2.0`
 _SPACE = " \t\n"  # a no-break space belongs to its word
+_GAP = re.compile("[ \t]+")
 _BLOCK = 2048  # lines
 
 Line = tuple[int, str]  # its number and its text
@@ -100,10 +101,6 @@ def _join(blocks: list[np.ndarray]) -> np.ndarray:
     return matrix
 
 
-def _fields(text: str) -> list[str]:
-    return re.split("[ \t]+", text)
-
-
 def _is_number(field: str) -> bool:
     try:
         float(field)
@@ -113,7 +110,7 @@ def _is_number(field: str) -> bool:
 
 
 def _trailing_numbers(text: str) -> int:
-    fields = _fields(text)[:0:-1]
+    fields = _GAP.split(text)[:0:-1]
     return next((n for n, field in enumerate(fields) if not _is_number(field)), len(fields))
 
 
@@ -135,7 +132,7 @@ def _parse_rows(block: list[Line], dim: int, path: StrPath) -> tuple[list[str], 
 
 def _parse_row(line: Line, dim: int, path: StrPath) -> tuple[str, np.ndarray]:
     number, text = line
-    fields = _fields(text)
+    fields = _GAP.split(text)
     word_parts, numbers = fields[:-dim], fields[-dim:]
     try:
         if not word_parts or (len(word_parts) > 1 and _COORDINATE.fullmatch(word_parts[-1])):
@@ -147,4 +144,5 @@ def _parse_row(line: Line, dim: int, path: StrPath) -> tuple[str, np.ndarray]:
         raise error_at(path, number, cause) from None
     if not np.isfinite(vector).all():
         raise error_at(path, number, "the vector holds NaN or infinity")
-    return " ".join(word_parts).strip(" ") or " ", vector
+    word_end = list(_GAP.finditer(text))[-dim].start()
+    return text[:word_end].lstrip(_SPACE) or " ", vector
