@@ -73,6 +73,5 @@ def _print_report(
     print(json.dumps(report.to_dict(), indent=2) + "\n" if as_json else report.text, end="")
     if report.aborted:
         raise SynparseError(
-            f"the report stops at more errors than MAX_ERROR in {parameters} allows; "
-            "raise it, or score without -p"
+            f"the report stops where EVALB's does: {report.aborted}; try scoring without -p"
         )

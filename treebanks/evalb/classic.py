@@ -1,8 +1,9 @@
 """Scoring with a parameter file, by the EVALB program's rules, quirks included."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, compress, zip_longest
+from dataclasses import replace
+from itertools import chain, compress, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from treebanks.forest import number, running_total
 
 VALID, ERROR, SKIPPED = 0, 1, 2  # as printed in the report's status column
 _QUOTES = ("'", '"', "/")
+_TRACE = "-NONE-"
+_NO_TAG = "("  # no line can hold this tag
 _NO_PARSE = read_line("")
 
 
@@ -23,43 +26,66 @@ class Pair(NamedTuple):
 
     gold: Line
     test: Line
-    gold_copies: Sequence[int]
-    test_copies: Sequence[int]
+    gold_copies: list[int]
+    test_copies: list[int]
 
 
-@dataclass
-class Sentence:
+class Row(NamedTuple):
+    """A row of the report."""
+
+    line: int
     pair: Pair
     status: int
+    compared: bool  # if not, it has zeros
+    errors_before: int  # of its own line, when it is printed
+
+
+class Sentence(NamedTuple):
+    pair: Pair
     errors: list[str]
-    compared: bool  # if not, the report has zeros for it
+    rows: list[Row]  # one, but for a quirk of the SPMRL version
+
+    @property
+    def sound(self) -> bool:
+        """Whether the report scores it in full."""
+        return self.rows[0].compared and not self.errors
 
 
-def judge(gold_text: str, test_text: str, parameters: Parameters) -> Sentence:
+def judge(line: int, gold_text: str, test_text: str, parameters: Parameters) -> Sentence:
     """Delete words from each line by its own tags, and see whether the same words remain."""
     gold, test = read_line(gold_text), read_line(test_text)
-    gold_copies, test_copies = _kept(gold, parameters), _kept(test, parameters)
-    pair = Pair(gold, test, gold_copies, test_copies)
-    errors = [*gold.errors, *test.errors]
-    status = ERROR if errors else VALID
-    if not any(test_copies):
-        return Sentence(pair, SKIPPED, errors, compared=False)
-    words = [list(compress(gold.words, gold_copies)), list(compress(test.words, test_copies))]
-    if len(words[0]) != len(words[1]):
-        _restore_quotes(gold, test, gold_copies, test_copies, parameters)
-        words = [
-            [word for word, times in zip(line.words, copies, strict=True) for _ in range(times)]
-            for line, copies in ((gold, gold_copies), (test, test_copies))
-        ]
-    if len(words[0]) != len(words[1]):
-        # The SPMRL version tallies the sentence before it notices the error.
-        if not parameters.spmrl or len(words[0]) > 1:
-            errors.append(f"{len(words[0])} words in gold and {len(words[1])} in test")
-        return Sentence(pair, status if parameters.spmrl else ERROR, errors, compared=False)
-    if different := _different_words(words[0], words[1], parameters):
-        errors.append(f"{different[0]!r} in gold and {different[1]!r} in test")
-        return Sentence(pair, ERROR, errors, compared=False)
-    return Sentence(pair, status, errors, compared=True)
+    pair = Pair(gold, test, _kept(gold, parameters), _kept(test, parameters))
+    sentence = Sentence(pair, [*gold.errors, *test.errors], [])
+
+    def add_row(compared: bool = False, status: int | None = None) -> Sentence:
+        status = status or (ERROR if sentence.errors else VALID)
+        sentence.rows.append(Row(line, pair, status, compared, len(sentence.errors)))
+        return sentence
+
+    if not any(pair.test_copies):
+        return add_row(status=SKIPPED)
+    ours = list(compress(gold.words, pair.gold_copies))
+    theirs = list(compress(test.words, pair.test_copies))
+    if len(ours) != len(theirs):
+        _restore_quotes(pair, parameters)
+        ours = list(chain(*map(repeat, gold.words, pair.gold_copies)))
+        theirs = list(chain(*map(repeat, test.words, pair.test_copies)))
+    if len(ours) != len(theirs):
+        cause = f"{len(ours)} words in gold and {len(theirs)} in test"
+        if not parameters.spmrl:
+            sentence.errors.append(cause)
+            return add_row()
+        # The SPMRL version tallies the sentence before it complains. If gold has at most one
+        # word it does not complain at all, and goes on to tally the sentence again.
+        add_row()
+        if len(ours) > 1:
+            sentence.errors.append(cause)
+            return sentence
+        del theirs[len(ours) :]
+    if different := _different_words(ours, theirs, parameters):
+        sentence.errors.append(f"{different[0]!r} in gold and {different[1]!r} in test")
+        return add_row()
+    return add_row(compared=True)
 
 
 def _kept(line: Line, parameters: Parameters) -> list[int]:
@@ -71,16 +97,15 @@ def _different_words(
     gold: list[str], test: list[str], parameters: Parameters
 ) -> tuple[str, str] | None:
     if gold != test:
-        for pair in zip_longest(gold, test, fillvalue=""):
+        for pair in zip(gold, test, strict=True):
             if pair[0] != pair[1] and pair not in parameters.equal_words:
                 return pair
     return None
 
 
-def _restore_quotes(
-    gold: Line, test: Line, gold_copies: list[int], test_copies: list[int], parameters: Parameters
-) -> None:
+def _restore_quotes(pair: Pair, parameters: Parameters) -> None:
     """Put back a quote that only one side deleted, if the other has one at the same position."""
+    gold, test, gold_copies, test_copies = pair
 
     def quotes(line: Line) -> list[int]:
         pairs = enumerate(zip(line.words, line.tags, strict=True))
@@ -100,38 +125,46 @@ def _restore_quotes(
                 test_copies[theirs] += test_deleted and not gold_deleted
 
 
-def count_as_reported(sentences: Sequence[Sentence], parameters: Parameters) -> Counts:
+def count_as_reported(rows: Sequence[Row], parameters: Parameters) -> Counts:
     """The figures of the report's rows."""
-    nothing = Pair(_NO_PARSE, _NO_PARSE, (), ())
-    pairs = [sentence.pair if sentence.compared else nothing for sentence in sentences]
-    return _count(pairs, _lengths(sentences, parameters), parameters)
+    pairs = [row.pair if row.compared else Pair(_NO_PARSE, _NO_PARSE, [], []) for row in rows]
+    length = _lengths([row.pair for row in rows], parameters)
+    if not parameters.spmrl:
+        return _count(pairs, length, parameters)
+    counts = _count(list(map(_pad_gold, pairs)), length, parameters)
+    return replace(counts, words=_array(sum(pair.gold_copies) for pair in pairs))
+
+
+def _pad_gold(pair: Pair) -> Pair:
+    """Give the gold line as many words as a longer test line that was let pass."""
+    missing = sum(pair.test_copies) - sum(pair.gold_copies)
+    gold = pair.gold._replace(tags=pair.gold.tags + [_NO_TAG] * missing)
+    return pair._replace(gold=gold, gold_copies=pair.gold_copies + [1] * missing)
 
 
 def count_every_sentence(sentences: Sequence[Sentence], parameters: Parameters) -> Counts:
     """The figures with no sentence left out: each is repaired, or counts as a failed parse."""
     pairs = [
-        sentence.pair
-        if sentence.compared and sentence.status == VALID
-        else _delete_by_gold_tags(sentence.pair, parameters)
+        sentence.pair if sentence.sound else _delete_by_gold_tags(sentence.pair, parameters)
         for sentence in sentences
     ]
-    counts = _count(pairs, _lengths(sentences, parameters), parameters)
+    counts = _count(pairs, _lengths(pairs, parameters), parameters, collapse=True)
     return replace(counts, parsed=np.array([bool(pair.test.words) for pair in pairs], bool))
 
 
 def _delete_by_gold_tags(pair: Pair, parameters: Parameters) -> Pair:
     gold, test = pair.gold, pair.test
-    gold_real, test_real = ([tag != "-NONE-" for tag in line.tags] for line in (gold, test))
-    gold_words, test_words = compress(gold.words, gold_real), compress(test.words, test_real)
+    gold_real, test_real = ([tag != _TRACE for tag in line.tags] for line in (gold, test))
+    ours, theirs = list(compress(gold.words, gold_real)), list(compress(test.words, test_real))
     kept = [real and kept for real, kept in zip(gold_real, _kept(gold, parameters), strict=True)]
-    if test.errors or _different_words(list(gold_words), list(test_words), parameters):
-        return Pair(gold, _NO_PARSE, kept, ())
+    if test.errors or len(ours) != len(theirs) or _different_words(ours, theirs, parameters):
+        return Pair(gold, _NO_PARSE, kept, [])
     verdicts = compress(kept, gold_real)
     return Pair(gold, test, kept, [real and next(verdicts) for real in test_real])
 
 
-def _lengths(sentences: Sequence[Sentence], parameters: Parameters) -> np.ndarray:
-    tags = [sentence.pair.gold.tags for sentence in sentences]
+def _lengths(pairs: Sequence[Pair], parameters: Parameters) -> np.ndarray:
+    tags = [pair.gold.tags for pair in pairs]
     ignored = parameters.deleted_for_length
     return _array([len(row) - sum(map(row.count, ignored)) for row in tags])
 
@@ -140,38 +173,38 @@ def _array(values: Iterable[int]) -> np.ndarray:
     return np.fromiter(values, np.intp)
 
 
-def _count(pairs: Sequence[Pair], length: np.ndarray, parameters: Parameters) -> Counts:
-    sides = [[pair.gold for pair in pairs], [pair.test for pair in pairs]]
-    copies = [(pair.gold_copies for pair in pairs), (pair.test_copies for pair in pairs)]
-    written = sorted(set().union(*(line.tags + line.labels for line in chain(*sides))) | {""})
-    ids = {label: i for i, label in enumerate(written)}
-    labels, renumbered = number([*written, *map(parameters.cut, written)])
-    cut = renumbered[len(written) :]
+def _count(
+    pairs: Sequence[Pair], length: np.ndarray, parameters: Parameters, collapse: bool = False
+) -> Counts:
+    """`collapse` counts X over X once, as the default score does."""
+    gold_lines, test_lines = [pair.gold for pair in pairs], [pair.test for pair in pairs]
+    ids: dict[str, int] = defaultdict(count(1).__next__, {_TRACE: 0})
+    gold, test = _join(gold_lines, ids), _join(test_lines, ids)
+    labels, renumbered = number([*ids, *map(parameters.cut, ids)])
+    cut = renumbered[len(ids) :]
     counted = np.array([not parameters.deletes_phrase(label) for label in labels])
 
-    def prepare(side: int) -> Spans:
-        spans = _join(sides[side], ids, _array(chain.from_iterable(copies[side])))
-        tag = cut[spans.tag] if parameters.spmrl else spans.tag
-        spans = spans._replace(tag=tag, label=cut[spans.label])
-        return spans.keep_brackets(counted[spans.label])
+    def prepare(spans: Spans, copies: Iterable[Sequence[int]]) -> Spans:
+        spans = spans._replace(label=cut[spans.label])
+        if collapse:
+            spans = spans.without_repeats(running_total(spans.tag != ids[_TRACE]))
+        if parameters.spmrl:
+            spans = spans._replace(tag=cut[spans.tag])
+        return spans.keep_brackets(counted[spans.label]).keep_words(_array(chain(*copies)))
 
-    gold = prepare(0)
-    test = prepare(1).placed_like(gold)
+    gold = prepare(gold, (pair.gold_copies for pair in pairs))
+    test = prepare(test, (pair.test_copies for pair in pairs)).placed_like(gold)
     same = parameters.same_labels(labels)
     matched = match_brackets(gold, test, same if parameters.labelled else np.ones_like(same))
     return count_sentences(gold, test, matched, same[gold.tag, test.tag] & (test.tag >= 0), length)
 
 
-def _join(lines: Sequence[Line], ids: dict[str, int], copies: np.ndarray) -> Spans:
-    """The lines as arrays, with words deleted as `copies` [words] says."""
+def _join(lines: Sequence[Line], ids: dict[str, int]) -> Spans:
     bounds = running_total(_array(len(line.tags) for line in lines))
     sentence = np.repeat(np.arange(len(lines)), _array(len(line.labels) for line in lines))
     tag = _array(map(ids.__getitem__, chain.from_iterable(line.tags for line in lines)))
     label = _array(map(ids.__getitem__, chain.from_iterable(line.labels for line in lines)))
-    start = _array(chain.from_iterable(line.starts for line in lines)) + bounds[sentence]
+    start = _array(chain.from_iterable(line.starts for line in lines))
     end = _array(chain.from_iterable(line.ends for line in lines))
-    moved = running_total(copies)
-    # A bracket that never closes still counts; it is given the width -1.
-    end = np.where(end < 0, moved[start] - 1, moved[end + bounds[sentence]])
-    spans = Spans(moved[bounds], np.repeat(tag, copies), sentence, label, moved[start], end)
-    return spans.keep_brackets(spans.start != spans.end)
+    end = np.where(end < 0, start - 1, end)
+    return Spans(bounds, tag, sentence, label, start + bounds[sentence], end + bounds[sentence])

@@ -4,12 +4,13 @@ The treebank reader cannot serve here, because the report also has figures for m
 """
 
 import re
+import string
 from functools import lru_cache
 from typing import NamedTuple
 
-_LEAF = re.compile(r"([^\s)]*)\s+([^\s)]*)\)", re.ASCII)
-_LABEL = re.compile(r"[^\s)]*", re.ASCII)
-_NOT_STRAY = re.compile(r"[\s)]+", re.ASCII)
+STRAY_TEXT = "text that is not a word under a tag"  # the program never gets past this error
+
+_PIECE = re.compile(r"([^\s)]*)(?:\s+([^\s)]*)\))?([\s)]*)", re.ASCII)
 
 
 class Line(NamedTuple):
@@ -22,31 +23,20 @@ class Line(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 17)
-def _analyse(piece: str) -> tuple[str, str | None, int, tuple[str, ...]]:
-    """The label, word, further closing brackets and errors of what follows an opening bracket."""
-    if leaf := _LEAF.match(piece):
-        rest = piece[leaf.end() :]
-        return leaf[1], leaf[2], rest.count(")"), _stray_errors(rest)
-    label = _LABEL.findall(piece)[0]
-    rest = piece[len(label) :]
-    errors = _stray_errors(rest)
-    # One word and then straight away a bracket is only stray text.
-    if errors and not rest.startswith(")") and not re.fullmatch(r"\s+[^\s)]+", rest, re.ASCII):
-        errors = ("more than two elements in a bracket", *errors)
-    return label, None, rest.count(")"), errors
-
-
-def _stray_errors(text: str) -> tuple[str, ...]:
-    return ("text outside a tag",) * len(_NOT_STRAY.sub("", text).encode())
+def _analyse(piece: str) -> tuple[str, str | None, int, bool]:
+    """What follows an opening bracket: label, word, phrases closed, and whether text is left."""
+    match = _PIECE.match(piece)
+    assert match, "every part of the pattern is optional"
+    return match[1], match[2], match[3].count(")"), match.end() < len(piece)
 
 
 def read_line(text: str) -> Line:
     before, *pieces = text.split("(")
     line = tags, words, labels, starts, ends, errors = Line([], [], [], [], [], [])
-    errors += _stray_errors(before)
+    stray = bool(before.strip(string.whitespace + ")"))
     extra = before.count(")")
     unclosed: list[int] = []
-    for label, word, closes, faults in map(_analyse, pieces):
+    for label, word, closes, text_left in map(_analyse, pieces):
         if word is None:
             unclosed.append(len(labels))
             labels.append(label)
@@ -61,8 +51,10 @@ def read_line(text: str) -> Line:
                 ends[unclosed.pop()] = len(words)
             else:
                 extra += 1
-        if faults:
-            errors += faults
+        if text_left:
+            stray = True
+    if stray:
+        errors.append(STRAY_TEXT)
     if extra != len(unclosed):
         errors += ["unbalanced brackets"] * max(extra - len(unclosed), 1)
     return line

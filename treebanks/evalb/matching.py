@@ -17,7 +17,7 @@ class Spans(NamedTuple):
     sentence: np.ndarray  # int [brackets], in opening order
     label: np.ndarray  # int [brackets]
     start: np.ndarray  # int [brackets]
-    end: np.ndarray  # int [brackets], past the last word
+    end: np.ndarray  # int [brackets], past the last word; start - 1 if it never closes
 
     def keep_brackets(self, chosen: np.ndarray) -> "Spans":
         """Only the brackets marked in bool [brackets]."""
@@ -27,16 +27,22 @@ class Spans(NamedTuple):
     def keep_words(self, copies: np.ndarray) -> "Spans":
         """Each word `copies` [words] times, so 0 deletes it. Brackets left empty vanish."""
         moved = running_total(copies)
-        start, end = moved[self.start], moved[self.end]
+        start = moved[self.start]
+        end = np.where(self.end < self.start, start - 1, moved[self.end])
         tag = np.repeat(self.tag, copies)
         spans = Spans(moved[self.bounds], tag, self.sentence, self.label, start, end)
         return spans.keep_brackets(start != end)
 
-    def without_repeats(self) -> "Spans":
-        """Without the brackets that have the label and the words of their parent."""
-        differs = np.diff(self.start, prepend=-1) != 0
-        differs[1:] |= (np.diff(self.end) != 0) | (np.diff(self.label) != 0)
-        return self.keep_brackets(differs)
+    def without_repeats(self, position: np.ndarray | None = None) -> "Spans":
+        """Without X over X. `position` [words + 1] can place the words with traces left out."""
+        start, end = self.start, self.end
+        if position is not None:
+            start, end = position[start], position[end]
+        rows = np.flatnonzero(start != end)
+        repeats = (np.diff(start[rows]) | np.diff(end[rows]) | np.diff(self.label[rows])) == 0
+        kept = start != end
+        kept[rows[1:][repeats]] = False
+        return self.keep_brackets(kept)
 
     def placed_like(self, gold: "Spans") -> "Spans":
         """At the gold positions. A sentence has either all its gold words or none (tag -1)."""

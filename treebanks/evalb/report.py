@@ -11,14 +11,14 @@ from treebanks.evalb.classic import (
     ERROR,
     SKIPPED,
     VALID,
-    Sentence,
+    Row,
     count_as_reported,
     count_every_sentence,
     judge,
 )
 from treebanks.evalb.counts import Counts, percent
-from treebanks.evalb.lines import read_line
-from treebanks.evalb.parameters import Parameters, read_parameters
+from treebanks.evalb.lines import STRAY_TEXT
+from treebanks.evalb.parameters import read_parameters
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, open_text
 from treebanks.support.progress import log
@@ -36,7 +36,7 @@ class Report:
     reported: Counts  # of the sentences that the report counts
     everything: Counts  # of all sentences
     left_out: int
-    aborted: bool  # too many errors: the text stops where the program does
+    aborted: str | None  # why the text stops early, where the program's does
 
     def to_dict(self) -> dict[str, Any]:
         return self.reported.figures() | {
@@ -61,71 +61,60 @@ def evalb_report(
     if not gold_lines:
         raise SynparseError(f"{gold}: the file is empty")
     lines = zip_longest(gold_lines, test_lines[: len(gold_lines)], fillvalue="")
-    sentences = [judge(ours, theirs, parameters) for ours, theirs in lines]
-    errors = [sentence.errors for sentence in sentences[: len(test_lines)]]
-    shown = len(errors)
+    sentences = [
+        judge(line, ours, theirs, parameters) for line, (ours, theirs) in enumerate(lines, 1)
+    ]
+    events = [(sentence.errors, sentence.rows) for sentence in sentences[: len(test_lines)]]
     if len(gold_lines) != len(test_lines):
-        unpaired = read_line("".join(gold_lines[shown : shown + 1])).errors
-        errors.append(
-            [*unpaired, f"gold has {len(gold_lines)} lines and test has {len(test_lines)}"]
-        )
-    fatal = _note_errors(errors, parameters.max_errors)
-    if fatal is not None:
-        # The SPMRL version prints a sentence's row before it complains of the length.
-        late = spmrl and fatal < shown and _row_comes_first(sentences[: fatal + 1], parameters)
-        shown = fatal + late
+        unpaired = sentences[len(events)].errors if len(events) < len(sentences) else []
+        cause = f"gold has {len(gold_lines):,} lines and test has {len(test_lines):,}"
+        events.append(([*unpaired, cause], []))
+    rows, abort = _rows_printed(events, parameters.max_errors)
 
-    counts = count_as_reported(sentences[:shown], parameters)
-    status = np.array([sentence.status for sentence in sentences[:shown]], int)
-    text = _HEADING + "".join(_rows(counts, status))
-    if fatal is None:
+    counts = count_as_reported(rows, parameters)
+    status = np.array([row.status for row in rows], int)
+    text = _HEADING + "".join(_format_rows(rows, counts))
+    if not abort:
         text += _totals(counts, status, parameters.cutoff)
-    left_out = len(sentences) - sum(s.compared and s.status == VALID for s in sentences[:shown])
+    left_out = len(sentences) - sum(row.compared and row.status == VALID for row in rows)
     everything = count_every_sentence(sentences, parameters) if left_out else counts
     if left_out:
         log.warning(
-            f"The report leaves out {left_out:,} of {len(sentences):,} sentences. Over all of them: "
-            f"F1 {everything.f1:.2f}, precision {everything.precision:.2f}, "
+            f"The report leaves out {left_out:,} of {len(sentences):,} sentences. "
+            f"Over all of them: F1 {everything.f1:.2f}, precision {everything.precision:.2f}, "
             f"recall {everything.recall:.2f}, tagging {everything.tagging:.2f}"
         )
-    return Report(text, counts.where(status == VALID), everything, left_out, fatal is not None)
+    return Report(text, counts.where(status == VALID), everything, left_out, abort)
 
 
-def _note_errors(errors: list[list[str]], max_errors: int) -> int | None:
-    """Log each line's errors, up to the line at which the program gives up; return its index."""
-    seen = 0
-    for index, causes in enumerate(errors):
-        if causes:
-            log.warning(f"Line {index + 1}: {'; '.join(dict.fromkeys(causes))}")
-            seen += len(causes)
-            if seen > max_errors + 1:
-                return index
-    return None
+def _rows_printed(
+    events: list[tuple[list[str], list[Row]]], max_errors: int
+) -> tuple[list[Row], str | None]:
+    """From each line's errors and rows: the rows before the program gives up, and why it does."""
+    printed: list[Row] = []
+    allowed = max(max_errors + 1, 0)
+    for line, (errors, rows) in enumerate(events, 1):
+        if not errors:
+            printed += rows
+            continue
+        log.warning(f"Line {line}: {'; '.join(dict.fromkeys(errors))}")
+        if STRAY_TEXT in errors:
+            return printed, f"line {line} has {STRAY_TEXT}"
+        printed += [row for row in rows if row.errors_before <= allowed]
+        allowed -= len(errors)
+        if allowed < 0:
+            return printed, f"line {line} brings more errors than MAX_ERROR {max_errors} allows"
+    return printed, None
 
 
-def _row_comes_first(sentences: list[Sentence], parameters: Parameters) -> bool:
-    """Whether the last error is the fatal one, and is a difference in length."""
-    gold, test, gold_copies, test_copies = sentences[-1].pair
-    total = sum(len(sentence.errors) for sentence in sentences)
-    mismatched = len(sentences[-1].errors) > len(gold.errors) + len(test.errors)
-    return (
-        mismatched and sum(gold_copies) != sum(test_copies) and total == parameters.max_errors + 2
-    )
-
-
-def _rows(counts: Counts, status: np.ndarray) -> Iterator[str]:
-    columns = (
-        counts.matched,
-        counts.gold,
-        counts.test,
-        counts.crossed,
-        counts.words,
-        counts.tagged,
-    )
-    table = np.column_stack([counts.length, status, *columns]).tolist()
-    for line, (length, state, matched, gold, test, crossed, words, tagged) in enumerate(table, 1):
+def _format_rows(rows: list[Row], counts: Counts) -> Iterator[str]:
+    names = ("length", "matched", "gold", "test", "crossed", "words", "tagged")
+    columns = (getattr(counts, name).tolist() for name in names)
+    for row, length, matched, gold, test, crossed, words, tagged in zip(
+        rows, *columns, strict=True
+    ):
         yield (
-            f"{line:4}  {length:3}    {state}  {percent(matched, gold):6.2f} "
+            f"{row.line:4}  {length:3}    {row.status}  {percent(matched, gold):6.2f} "
             f"{percent(matched, test):6.2f}   {matched:3}    {gold:3}  {test:3}    {crossed:3}"
             f"   {words:4}  {tagged:4}   {percent(tagged, words):6.2f}\n"
         )
