@@ -39,7 +39,9 @@ _ENCLITIC = re.compile(r"(?:['-][^\W\d_]+)+")
 _LONGEST_COMPOUND = 6
 
 
-def _respellings(counts: Mapping[str, int]) -> tuple[tuple[str, str], ...]:
+def _respellings(
+    counts: Mapping[str, int], opening_apostrophes: int = 0
+) -> tuple[tuple[str, str], ...]:
     """The (variant, spelling) pairs for a treebank with these word counts."""
     spellings: dict[str, str] = {}
 
@@ -61,6 +63,8 @@ def _respellings(counts: Mapping[str, int]) -> tuple[tuple[str, str], ...]:
         best = choose([variant for variant in variants if variant != "–"], variants[0])
         if "–" in variants and not counts.get("–"):
             spellings["–"] = best
+    if opening_apostrophes > counts.get("`", 0) + counts.get("‘", 0):
+        spellings.update({"`": "'", "‘": "'"})
     return tuple(sorted(spellings.items()))
 
 
@@ -115,9 +119,9 @@ def _are_words(value: Any, length: int | None) -> bool:
 
 def learn_habits(trees: Iterable[Tree]) -> TokenHabits:
     """The habits that these trees' words show. Where they show none, Penn's."""
-    sentences = [tree.words() for tree in trees]
-    counts = Counter(word for words in sentences for word in words)
-    sentences = [[word.lower() for word in words] for words in sentences]
+    tagged = [tree.tagged() for tree in trees]
+    counts = Counter(word for pairs in tagged for word, _ in pairs)
+    sentences = [[word.lower() for word, _ in pairs] for pairs in tagged]
     lower = Counter(word for words in sentences for word in words)
     language = max(_FUNCTION_WORDS, key=lambda k: sum(lower[w] for w in _FUNCTION_WORDS[k].split()))
     proclitics, enclitics = _learn_clitics(lower, language)
@@ -145,7 +149,7 @@ def learn_habits(trees: Iterable[Tree]) -> TokenHabits:
         ),
         compounds=_learn_compounds(sentences, lower),
         straight_quotes=_learn_quotes(counts),
-        spellings=_respellings(counts),
+        spellings=_respellings(counts, sum(pairs.count(("'", "``")) for pairs in tagged)),
     )
 
 
