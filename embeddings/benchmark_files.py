@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
+from itertools import dropwhile
 from pathlib import Path
 
 from treebanks.support.errors import SynparseError, error_at
@@ -108,7 +109,7 @@ def _read_rows(path: StrPath, encoding: str) -> list[Row]:
         lines = [
             (number, unicodedata.normalize("NFC", line.rstrip("\n")))
             for number, line in enumerate(stream, 1)
-            if line.strip() and not line.startswith("#")
+            if line.strip() and line.split(maxsplit=1)[0].strip("#")
         ]
     data = [line for _, line in lines if not line.startswith(": ")]
     separator = next(
@@ -141,21 +142,25 @@ def _rating(cell: str) -> float | None:
     return rating if math.isfinite(rating) else None
 
 
+def _rating_column(cells: list[str]) -> int | None:
+    return next((n for n in range(2, len(cells)) if _rating(cells[n]) is not None), None)
+
+
+def _names_a_rating(cells: list[str]) -> bool:
+    return any(cell.lower() not in ("", "nan", "inf", "na", "n/a") for cell in cells[2:])
+
+
 def _similarities(rows: list[Row], path: StrPath) -> list[Item]:
-    """The rating is the first number after the two words; rows above the first one are titles."""
-    items: list[Item] = []
-    column = None
+    """The rating is the first number after the two words."""
+    rows = list(dropwhile(lambda row: not all(row[1][:2]) or len(row[1]) < 2, rows))  # titles
+    if rows and _rating_column(rows[0][1]) is None and _names_a_rating(rows[0][1]):
+        del rows[0]
+    column = _rating_column(rows[0][1]) if rows else None
+    items = []
     for number, cells in rows:
-        column = column or next(
-            (n for n in range(2, len(cells)) if _rating(cells[n]) is not None), None
-        )
-        if column is None:
-            continue
-        rating = _rating(cells[column]) if column < len(cells) else None
+        rating = _rating(cells[column]) if column and column < len(cells) else None
         if rating is None or not all(cells[:2]):
-            if any(cells[:2]) or rating is not None:
-                raise _bad_row(path, number, "similarity")
-            continue
+            raise _bad_row(path, number, "similarity")
         items.append(Item(tuple(cells[:2]), rating))
     if all(_LEMMA.fullmatch(word) for item in items for word in item.words):
         return [replace(item, words=tuple(word[:-2] for word in item.words)) for item in items]
@@ -174,14 +179,16 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
 
 def _analogies(rows: list[Row], path: StrPath) -> list[Item]:
     header, rows = _split_header(rows)
-    first = next((n for n, name in enumerate(header) if name.startswith("word")), 0)
+    named = {name: n for n, name in enumerate(header) if name.startswith("word")}
+    columns = [named[name] for name in sorted(named)]
+    columns += [n for n, name in enumerate(header) if name in ("target", "answer")]
     items, section = [], ""
     for number, cells in rows:
         if cells[0] == ":" or cells[0].startswith(": "):
             section = " ".join(cells)[1:].strip()
             continue
-        words = cells[first : first + 4]
-        if len(words) < 4 or not all(words) or (not header and any(cells[4:])):
+        words = [cells[n] for n in columns or range(4) if n < len(cells)]
+        if len(words) != 4 or not all(words) or (not header and any(cells[4:])):
             raise _bad_row(path, number, "analogy")
         items.append(Item(tuple(words), group=section))
     return items

@@ -112,7 +112,7 @@ def _restrict(
 def _evaluate(space: _Space, benchmark: Benchmark, missing: str) -> BenchmarkScore:
     items = benchmark.items
     rows = np.array([[space.index.get(_fold(word), -1) for word in item.words] for item in items])
-    covered = (rows >= 0).all(axis=1)
+    covered = rows.min(axis=1) >= 0
     if missing == "skip":
         items, rows = [items[number] for number in np.flatnonzero(covered)], rows[covered]
     measure, scorer = _MEASURES[benchmark.kind]

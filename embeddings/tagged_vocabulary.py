@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -37,9 +38,10 @@ def load_spaces(spaces: "Spaces | VectorSource") -> list[tuple[str, WordVectors]
         named = list(spaces.items())
     else:
         alone = isinstance(spaces, str | os.PathLike | WordVectors) or hasattr(spaces, "vectors")
+        listed: Any = [spaces] if alone else spaces
         named = [
             (str(space) if isinstance(space, str | os.PathLike) else f"space {number}", space)
-            for number, space in enumerate([spaces] if alone else spaces, 1)
+            for number, space in enumerate(listed, 1)
         ]
     if not named:
         raise SynparseError("no vectors were given")
@@ -88,7 +90,7 @@ def tag_words(
 
 def _usable_rows(space: WordVectors, words: list[str], name: str) -> np.ndarray:
     rows = space.rows(words)
-    zero = (rows >= 0) & ~space.matrix.any(axis=1)[rows]
+    zero = (rows >= 0) & ~space.matrix[rows].any(axis=1)
     if zero.any():
         log.info(f"{name}: left out {zero.sum():,} words whose vector is zero.")
     return np.where(zero, -1, rows)

@@ -74,7 +74,7 @@ class WordVectors:
         missing = np.flatnonzero(~found)
         vectors[missing] = 0
         if self.subwords is not None and len(missing):
-            unseen = [words[position] for position in missing]
+            unseen = [words[position] for position in missing.tolist()]
             vectors[missing] = self.subwords.vectors(
                 [word.lower() for word in unseen] if self.is_lower_case else unseen
             )

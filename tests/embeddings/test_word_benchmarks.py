@@ -102,6 +102,7 @@ def test_zero_vectors_and_uncovered_benchmarks_give_no_nan():
         ),
         ("similarity", ",word1,word2,similarity\n0,owl,ice cream,1.5\n1,elk,yak,7\n2,,,\n", PAIRS),
         ("similarity", "word1 word2 score\nelk-n yak-n 7\n", PAIRS[1:]),
+        ("analogy", "target,word3,word2,word1\nd,c,b,a\nh,g,f,e\n", ANALOGIES),
         ("analogy", "a b c d\n\ne  f g h\n", ANALOGIES),
         ("analogy", ",type,word1,word2,word3,target\n0,JJ,a,b,c,d\n1,JJ,e,f,g,h\n", ANALOGIES),
         ("categorisation", ",category,word\n0,bird,owl\n1,bird,tit\n2,bird,\n3,deer,elk\n", GROUPS),
@@ -118,6 +119,8 @@ def test_files_as_people_have_them(tmp_path, kind, text, expected):
     [
         ("similarity", "a b 1\nc d\n", "line 2: expected two words and a rating"),
         ("similarity", "a b 1\nc d nan\n", "line 2"),
+        ("similarity", "a b nan\nc d 1\n", "line 1"),
+        ("similarity", "one,two,score\na,b,about 3\nc,d,1\n", "line 2"),
         ("similarity", "", "no rows of two words"),
         ("analogy", "a b c d\na b c\n", "line 2: expected four words"),
         ("categorisation", "owl bird\ntit bird\nelk deer\n", "category must come first"),
