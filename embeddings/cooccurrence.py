@@ -17,6 +17,13 @@ class Pairs(NamedTuple):
     columns: np.ndarray  # int32 [cells]
     counts: np.ndarray  # float32 [cells]
 
+    def row_totals(self) -> np.ndarray:
+        """float64 [ids]"""
+        totals = np.zeros(len(self.starts) - 1)
+        filled = np.flatnonzero(np.diff(self.starts))
+        totals[filled] = np.add.reduceat(self.counts, self.starts[filled])
+        return totals
+
 
 class Position(NamedTuple):
     """One place in the window."""
@@ -58,7 +65,7 @@ def count_pairs(
 @helper
 def _is_pair(tokens: np.ndarray, at: int, offset: int, boundary: int, boundaries: bool) -> bool:
     inset = 1 if boundaries else 0
-    for between in range(min(at, at + offset) + inset, max(at, at + offset) + 1 - inset):  # noqa: SIM110
+    for between in range(min(at, at + offset) + inset, max(at, at + offset) + 1 - inset):
         if tokens[between] == boundary:
             return False
     return True

@@ -16,6 +16,7 @@ from treebanks.support.progress import task
 UNKNOWN = "UNK"
 CHUNK_TOKENS = 1 << 20
 _DROPPED = -1
+_LEAST_THINNED_COUNT = 100  # or nearly every token of a small text would be discarded
 _BRACKETS = {"-lrb-", "-rrb-", "-lsb-", "-rsb-", "-lcb-", "-rcb-"}
 
 
@@ -39,6 +40,13 @@ class Corpus:
     @property
     def size(self) -> int:
         return len(self.words) + 2
+
+    def keep_chances(self, share: float) -> np.ndarray:
+        """float32 [ids]: word2vec's subsampling of the words above this share of the text."""
+        count = max(share * len(self.tokens), _LEAST_THINNED_COUNT)
+        chances = np.minimum(np.sqrt(count / np.maximum(self.counts, 1)), 1)
+        chances[self.boundary] = 1
+        return chances.astype(np.float32)
 
 
 def encode_corpus(blocks: Iterable[str], min_count: int, paper_preparation: bool = False) -> Corpus:

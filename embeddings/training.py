@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from threadpoolctl import threadpool_limits
 
 from embeddings.corpus import encode_corpus
-from embeddings.corpus_text import respell, tokenise, read_blocks
+from embeddings.corpus_text import read_blocks, respell, tokenise
 from embeddings.methods.settings import Settings
 from embeddings.methods.table import load_method
 from treebanks.reader import TreeSource, read_trees
@@ -44,10 +44,8 @@ def train_vectors(
     train = load_method(settings.method)  # first, since it may need a package that is missing
     blocks = _token_blocks(list_files(sources), settings, tokens_like, encoding)
     corpus = encode_corpus(blocks, settings.min_count, settings.paper_preparation)
-    log.info(
-        f"{corpus.counts[: corpus.boundary].sum():,} tokens in "
-        f"{corpus.counts[corpus.boundary] - 1:,} sentences; {len(corpus.words):,} words get vectors."
-    )
+    tokens, sentences = corpus.counts[: corpus.boundary].sum(), corpus.counts[corpus.boundary] - 1
+    log.info(f"{tokens:,} tokens in {sentences:,} sentences; {corpus.rare:,} words get vectors.")
     # Our own threads share the work; BLAS's would compete with them.
     with threadpool_limits(1, "blas"):
         matrix, subwords = train(corpus, settings)

@@ -1,6 +1,11 @@
 """Tables of vectors whose rows are padded with zeros to whole SIMD lanes."""
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from treebanks.support.jit import helper
 from treebanks.support.simd import LANES, load, padded, splat, store, total
@@ -49,3 +54,16 @@ def normalise(table: np.ndarray, i: int) -> None:
     length = np.sqrt(dot(table, i, table, i))
     if length > 0:
         add_scaled(table, i, 1 / length - 1, table, i)
+
+
+@intrinsic
+def over_root(_: Any, top: Any, bottom: Any) -> Any:
+    """top / sqrt(bottom), lane by lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        function_type = ir.FunctionType(args[1].type, [args[1].type])
+        name = f"llvm.sqrt.v{LANES}f32"
+        root = cgutils.get_or_insert_function(builder.module, function_type, name)
+        return builder.fdiv(args[0], builder.call(root, [args[1]]))
+
+    return top(top, bottom), emit

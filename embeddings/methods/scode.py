@@ -51,7 +51,7 @@ def make_sides(corpus: Corpus, settings: Settings, damping: float = 1.0) -> list
         positions = [Position(direction * far) for far in range(1, settings.window + 1)]
         pairs = count_pairs(corpus.tokens, corpus.size, positions, boundaries=True)
         np.power(pairs.counts, damping, out=pairs.counts)
-        totals = _row_totals(pairs)
+        totals = pairs.row_totals()
         # Both sides live on one sphere, so an odd width drops a coordinate only at the end.
         random = np.random.default_rng([settings.seed, number])
         points = random_rows(corpus.size, half_widths(settings.dim)[0], 1, random)
@@ -67,8 +67,8 @@ def fit(sides: list[Side], settings: Settings, shown: Callable[[int], np.ndarray
     sweeps = _SWEEPS_PER_EPOCH * settings.epochs
     with task("Training", 2 * sweeps) as advance:
         for sweep in range(sweeps):
-            # The likelihood's curvature falls as 1 / width, so the step can grow with it.
-            rate = sides[0].dim / 5 * (1 - 0.8 * sweep / sweeps)
+            # The likelihood's curvature falls as 1 / width, so wide points can take longer steps.
+            rate = max(5, sides[0].dim / 5) * (1 - 0.8 * sweep / sweeps)
             size = _SAMPLE_SIZE * (4 if sweep >= sweeps - 2 else 1)
             for number, side in enumerate(sides):
                 others = shown(1 - number)
@@ -122,10 +122,3 @@ def _step(
         add_scaled(pushes, row, -dot(pushes, row, points, row), points, row)
         add_scaled(points, row, -rate, pushes, row)
         normalise(points, row)
-
-
-def _row_totals(pairs: Pairs) -> np.ndarray:
-    totals = np.zeros(len(pairs.starts) - 1)
-    filled = np.flatnonzero(np.diff(pairs.starts))
-    totals[filled] = np.add.reduceat(pairs.counts, pairs.starts[filled])
-    return totals

@@ -1,0 +1,92 @@
+"""Feeding a corpus to gensim by its fastest path, a plain file of tokens."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from gensim.models import Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+
+from embeddings.corpus import Corpus, in_chunks
+from embeddings.keyed import from_keyed_vectors
+from embeddings.methods.settings import Settings
+from embeddings.methods.table import Trained
+from treebanks.support.errors import SynparseError
+from treebanks.support.jit import kernel
+from treebanks.support.progress import task
+from treebanks.support.threads import count_jobs
+
+_RARE = "\x01"  # no word holds a control character
+_LONGEST_LINE = 5000  # gensim stops reading a sentence at its 10,000th word
+_NEWLINE = 10
+
+
+class _Progress(CallbackAny2Vec):
+    def __init__(self, advance: Callable[[float], None]) -> None:
+        self._advance = advance
+
+    def on_epoch_end(self, model: Word2Vec) -> None:
+        self._advance(1)
+
+
+def train_with_gensim(
+    kind: type[Word2Vec], corpus: Corpus, settings: Settings, **options: Any
+) -> Trained:
+    """Train a model of this kind, with gensim's defaults for what neither argument sets."""
+    names = [*corpus.words, _RARE]
+    counts = {name: n for name, n in zip(names, corpus.counts[:-1].tolist(), strict=True) if n}
+    if len(counts) < 2:  # gensim would wait for ever on a worker that has crashed
+        raise SynparseError(f"{settings.method} needs a text with two different words or more")
+    model = kind(
+        vector_size=settings.dim,
+        window=settings.window,
+        min_count=1,
+        seed=settings.seed % 2**32,
+        workers=count_jobs(settings.jobs),
+        **options,
+    )
+    model.build_vocab_from_freq(counts)
+    with tempfile.TemporaryDirectory() as folder, task("Training", settings.epochs) as advance:
+        path = Path(folder, "tokens.txt")
+        with path.open("wb") as stream:
+            write_lines(corpus, stream)
+        model.train(
+            corpus_file=str(path),
+            total_words=sum(counts.values()),
+            epochs=settings.epochs,
+            callbacks=[_Progress(advance)],
+        )
+    vectors = from_keyed_vectors(model.wv)
+    return Trained(vectors.matrix[vectors.rows(corpus.words)], vectors.subwords)
+
+
+def write_lines(corpus: Corpus, stream: IO[bytes]) -> None:
+    """A sentence a line, with overlong ones divided."""
+    spellings = [*(f"{word} ".encode() for word in (*corpus.words, _RARE)), b"\n"]
+    letters = np.frombuffer(b"".join(spellings), np.uint8)
+    lengths = np.array([len(spelling) for spelling in spellings])
+    starts = np.concatenate([[0], np.cumsum(lengths)])
+    in_line = 0
+    for chunk in in_chunks(corpus.tokens[1:]):
+        text = np.empty(lengths[chunk].sum(), np.uint8)
+        in_line = _spell(chunk, letters, starts, in_line, text)
+        stream.write(text.data)
+
+
+@kernel
+def _spell(
+    tokens: np.ndarray, letters: np.ndarray, starts: np.ndarray, in_line: int, text: np.ndarray
+) -> int:
+    """Fill `text`. `in_line` counts the words since the last newline, before and after."""
+    at = 0
+    for token in tokens:
+        for letter in range(starts[token], starts[token + 1]):
+            text[at] = letters[letter]
+            at += 1
+        in_line += 1
+        if text[at - 1] == _NEWLINE or in_line == _LONGEST_LINE:
+            text[at - 1] = _NEWLINE
+            in_line = 0
+    return in_line

@@ -1,0 +1,100 @@
+"""GloVe (Pennington, Socher and Manning, 2014), with the AdaGrad steps of its C program.
+
+It minimises the sum of f(X) (w.c + b + b' - log X)^2 / 2 over the pairs that occur.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from embeddings.cooccurrence import Position, count_pairs, window_offsets
+from embeddings.corpus import Corpus
+from embeddings.methods.rows import dot, over_root, random_rows, zero_rows
+from embeddings.methods.settings import Settings
+from embeddings.methods.table import Trained
+from treebanks.support.jit import helper, kernel
+from treebanks.support.progress import task
+from treebanks.support.simd import LANES, load, minimum, splat, store
+from treebanks.support.threads import ordered_map
+
+_RATE = 0.05
+_FULL_WEIGHT_COUNT = 100
+_WEIGHT_POWER = 0.75
+_CLIP = 100.0
+_BLOCK_CELLS = 1 << 18
+_CELL = np.dtype([("word", "i4"), ("context", "i4"), ("target", "f4"), ("weight", "f4")])
+
+
+class _Model(NamedTuple):
+    """The rows of words, then those of contexts. Threads update them without locks."""
+
+    vectors: np.ndarray  # float32 [2 * ids, padded(dim)]
+    squares: np.ndarray  # the same shape: AdaGrad's sums
+    biases: np.ndarray  # float32 [2 * ids, 2]: the bias and its sum
+
+
+def train(corpus: Corpus, settings: Settings) -> Trained:
+    random = np.random.default_rng(settings.seed)
+    cells = _shuffled_cells(corpus, settings.window, random)
+    rows, dim = 2 * corpus.size, settings.dim
+    model = _Model(
+        random_rows(rows, dim, 0.5 / dim, random),
+        zero_rows(rows, dim),
+        np.ones((rows, 2), np.float32),
+    )
+    model.squares.fill(1)
+    model.biases[:, 0] = random.uniform(-0.5 / dim, 0.5 / dim, rows)
+    blocks = [cells[start : start + _BLOCK_CELLS] for start in range(0, len(cells), _BLOCK_CELLS)]
+    with task("Training", settings.epochs * len(blocks)) as advance:
+        for _ in ordered_map(partial(_descend, model), settings.epochs * blocks, settings.jobs):
+            advance(1)
+    words, contexts = np.split(model.vectors, 2)
+    return Trained((words + contexts)[: corpus.rare, :dim])
+
+
+def _shuffled_cells(corpus: Corpus, window: int, random: np.random.Generator) -> np.ndarray:
+    positions = [Position(offset, 1 / abs(offset)) for offset in window_offsets(window)]
+    starts, columns, counts = count_pairs(corpus.tokens, corpus.size, positions)
+    cells = np.empty(len(counts), _CELL)
+    cells["word"] = np.repeat(np.arange(corpus.size, dtype=np.int32), np.diff(starts))
+    cells["context"] = columns + corpus.size
+    cells["target"] = np.log(counts)
+    cells["weight"] = np.minimum(counts / _FULL_WEIGHT_COUNT, 1) ** _WEIGHT_POWER
+    _shuffle(cells.view(np.complex128), random.random(len(cells)))
+    return cells
+
+
+@kernel
+def _shuffle(items: np.ndarray, draws: np.ndarray) -> None:
+    """Fisher and Yates's shuffle; NumPy's is slow on items wider than a word."""
+    for i, draw in enumerate(draws):
+        j = int(draw * (i + 1))
+        items[i], items[j] = items[j], items[i]
+
+
+@helper
+def _adagrad(vectors: np.ndarray, squares: np.ndarray, at: int, gradient: float) -> None:
+    """One lane's step; `gradient` is a lane too."""
+    clipped = minimum(splat(0) - minimum(gradient, splat(_CLIP)), splat(_CLIP))
+    step, sums = clipped * splat(_RATE), load(squares, at)
+    store(vectors, at, load(vectors, at) + over_root(step, sums))
+    store(squares, at, sums + step * step)
+
+
+@kernel
+def _descend(model: _Model, cells: np.ndarray) -> None:
+    vectors, squares, biases = model
+    width = vectors.shape[1]
+    for cell in cells:
+        word, context = np.int64(cell.word), np.int64(cell.context)
+        guess = dot(vectors, word, vectors, context) + biases[word, 0] + biases[context, 0]
+        error = cell.weight * (guess - cell.target)
+        for lane in range(0, width, LANES):
+            first, second = word * width + lane, context * width + lane
+            of_word, of_context = load(vectors, first), load(vectors, second)
+            _adagrad(vectors, squares, first, splat(error) * of_context)
+            _adagrad(vectors, squares, second, splat(error) * of_word)
+        for row in (word, context):
+            biases[row, 0] -= error / np.sqrt(biases[row, 1])
+            biases[row, 1] += error * error

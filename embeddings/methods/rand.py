@@ -1,0 +1,12 @@
+"""The coherence paper's baseline: every coordinate uniform between -2 and 2."""
+
+import numpy as np
+
+from embeddings.corpus import Corpus
+from embeddings.methods.settings import Settings
+from embeddings.methods.table import Trained
+
+
+def train(corpus: Corpus, settings: Settings) -> Trained:
+    random = np.random.default_rng(settings.seed)
+    return Trained(4 * random.random((len(corpus.words), settings.dim), np.float32) - 2)
