@@ -6,8 +6,9 @@ each distinct one is analysed once and the rest is arithmetic on arrays.
 
 import re
 from bisect import bisect
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import repeat
+from itertools import count
 from typing import IO
 
 import numpy as np
@@ -16,7 +17,8 @@ from treebanks.forest import Forest, number, running_total
 from treebanks.support.errors import SynparseError, error_at
 
 ROOT_LABELS = frozenset({"", "ROOT", "TOP", "VROOT", "S1"})
-CHUNK_CHARACTERS = 1 << 21
+CHUNK_CHARACTERS = 1 << 22
+_SLICE_BYTES = 1 << 16
 
 # Label, word and stray text. Only ASCII space ends a word, but any space may indent.
 _PIECE = re.compile(
@@ -36,44 +38,74 @@ class Pieces:
     """A row for each opening bracket of a text, holding what follows it up to the next."""
 
     def __init__(self, text: str) -> None:
-        self.texts = text.split("(")
-        del self.texts[0]
-        distinct, self.kind = number(self.texts)
-        joined = "(" + "(".join(distinct)
-        if " -NONE- " in joined:
-            joined = _TRACE_WITHOUT_BRACKETS.sub("(-NONE- ", joined)
-        labels, self.words, self.strays = zip(*_PIECE.findall(joined), strict=True)
-        self.labels, label = number(labels)
+        self._distinct, self._kind = _cut(text.encode(errors="surrogatepass"))
+        joined = b"(".join([b"", *self._distinct])
+        shapes = joined.decode(errors="surrogatepass")
+        if " -NONE- " in shapes:
+            shapes = _TRACE_WITHOUT_BRACKETS.sub("(-NONE- ", shapes)
+        found = _PIECE.findall(shapes)
+        self.labels, label = number([label for label, _, _ in found])
+        self.words = [word for _, word, _ in found]
+        self._strays = [stray for _, _, stray in found]
 
-        def each(values: Iterator[int], dtype: type) -> np.ndarray:
-            return np.fromiter(values, dtype, len(distinct))
-
-        closes = each(map(str.count, distinct, repeat(")")), np.intp)
-        is_word = each(map(bool, self.words), bool)
+        # These are [distinct pieces].
+        codes = np.frombuffer(joined, np.uint8)
+        edges = np.append(np.flatnonzero(codes == ord("(")), len(codes))
+        closes, newlines = (
+            np.add.reduceat(codes == ord(character), edges[:-1], dtype=np.int32)
+            for character in ")\n"
+        )
+        is_word = np.fromiter(map(bool, self.words), bool, len(found))
         is_root = np.array([name in ROOT_LABELS for name in self.labels])[label] & ~is_word
-        faulty = each(map(bool, self.strays), bool) | ((closes > 0) & ~is_word & ~is_root)
-        newlines = each(map(str.count, distinct, repeat("\n")), np.intp)
-        ends_line = each(map(str.endswith, distinct, repeat("\n")), bool)
+        faulty = np.fromiter(map(bool, self._strays), bool, len(found))
+        faulty |= (closes > 0) & ~is_word & ~is_root
+        ends_line = codes[edges[1:] - 1] == ord("\n")
 
-        # All [rows], but `level` (brackets open before a row) and `line` are [rows + 1].
-        self.label = label[self.kind]
-        self.word = np.where(is_word, np.arange(len(distinct)), -1)[self.kind]
-        self.closes = closes[self.kind]
-        self.is_root = is_root[self.kind]
-        self.faulty = faulty[self.kind]
-        self.at_margin = np.roll(ends_line[self.kind], 1)
+        # These are [rows], but `level` (brackets open before a row) and `line` are [rows + 1].
+        self.label = label.astype(np.int32).take(self._kind)
+        self.word = np.where(is_word, np.arange(len(found), dtype=np.int32), -1).take(self._kind)
+        self.is_root = is_root.take(self._kind)
+        self.faulty = faulty.take(self._kind)
+        self.after_close = np.roll(((closes > 0) | faulty).take(self._kind), 1)
+        self.at_margin = np.roll(ends_line.take(self._kind), 1)
         self.at_margin[0] = True
-        self.level = running_total(1 - self.closes)
-        self.line = running_total(newlines[self.kind])
+        self.level = running_total((1 - closes).take(self._kind))
+        self.line = running_total(newlines.take(self._kind))
 
-    def forest(self, rows: np.ndarray | slice, first_line: int) -> Forest:
-        """The trees in some rows, whose brackets must balance."""
-        closes = self.closes[rows]
-        depth = running_total(1 - closes)
+    def __len__(self) -> int:
+        return len(self._kind)
+
+    def text(self, first: int, last: int) -> str:
+        pieces = map(self._distinct.__getitem__, self._kind[first:last].tolist())
+        return b"(".join([b"", *pieces]).decode(errors="surrogatepass")
+
+    def stray(self, row: int) -> str:
+        return str(self._strays[self._kind[row]])
+
+    def forest(self, bounds: np.ndarray, chosen: np.ndarray, first_line: int) -> Forest:
+        """The trees of the blocks marked in bool [blocks], which must be valid."""
+        rows: slice | np.ndarray = slice(bounds[-1])
+        depth = self.level[: bounds[-1] + 1]
+        if not chosen.all():
+            rows = np.flatnonzero(np.repeat(chosen, np.diff(bounds)))
+            depth = running_total(np.diff(self.level)[rows])
         tops = np.flatnonzero(depth == 0)
-        lines = self.line[:-1][rows][tops[:-1]] + first_line
+        lines = self.line[rows][tops[:-1]] + first_line
         end = subtree_ends(depth)
         return Forest(self.labels, self.words, self.label[rows], self.word[rows], end, tops, lines)
+
+
+def _cut(data: bytes) -> tuple[list[bytes], np.ndarray]:
+    """The distinct pieces, and int [rows]: which one each is. `data` starts with a bracket."""
+    index: dict[bytes, int] = defaultdict(count().__next__)
+    kinds = []
+    start = 0
+    while start >= 0:  # a slice at a time, so that the short-lived pieces stay in the cache
+        stop = data.find(b"(", start + _SLICE_BYTES)
+        pieces = data[start + 1 : stop if stop >= 0 else None].split(b"(")
+        kinds.append(np.fromiter(map(index.__getitem__, pieces), np.intp, len(pieces)))
+        start = stop
+    return list(index), np.concatenate(kinds)
 
 
 def subtree_ends(depth: np.ndarray) -> np.ndarray:
@@ -105,22 +137,21 @@ def read_brackets(
         finished = len(more) < wanted
         text += more if finished else more + stream.readline(wanted)
         pieces = Pieces(_MARKUP_LINE.sub("\n", text))
-        bounds = _find_blocks(pieces, finished)
-        if finished:
-            bounds.append(len(pieces.texts))
-        valid = _valid_blocks(pieces, np.array(bounds))
+        bounds = np.array(_find_blocks(pieces, finished) + [len(pieces)] * finished)
+        valid = _valid_blocks(pieces, bounds)
         for block in np.flatnonzero(~valid).tolist():
             row, cause = _diagnose(pieces, bounds[block], bounds[block + 1])
             error = error_at(name, line + int(pieces.line[row]), cause)
             if on_invalid is None:
-                yield pieces.forest(slice(bounds[block]), line)
+                yield pieces.forest(bounds[: block + 1], valid[:block], line)
                 raise error
             on_invalid(error)
-        rows = np.flatnonzero(np.repeat(valid, np.diff(bounds)))
-        yield pieces.forest(slice(bounds[-1]) if valid.all() else rows, line)
+        forest = pieces.forest(bounds, valid, line)
         # The last block may go on in the next chunk.
-        text = "(" + "(".join(pieces.texts[bounds[-1] :])
+        text = pieces.text(bounds[-1], len(pieces))
         line += int(pieces.line[bounds[-1]])
+        del pieces
+        yield forest
 
 
 def _skip_header(stream: IO[str], name: object) -> tuple[str, int]:
@@ -145,9 +176,8 @@ def _skip_header(stream: IO[str], name: object) -> tuple[str, int]:
 
 def _find_blocks(pieces: Pieces, finished: bool) -> list[int]:
     """The rows that surely start a tree, so that a wrong bracket spoils only its own tree."""
-    after_close = np.roll((pieces.closes > 0) | pieces.faulty, 1)
     root, margin = pieces.is_root, pieces.at_margin
-    likely = ((root | margin) & after_close) | (root & margin & ~np.roll(root, 1))
+    likely = ((root | margin) & pieces.after_close) | (root & margin & ~np.roll(root, 1))
     rows = np.flatnonzero(likely[1:]) + 1
     if (pieces.level[rows] == 0).all():
         return [0, *rows.tolist()]
@@ -186,10 +216,11 @@ def _diagnose(pieces: Pieces, first: int, last: int) -> tuple[int, str]:
     """The row and the cause of an invalid block's first fault."""
     for row in range(first, last):
         if pieces.faulty[row]:
-            shown = "(" + " ".join(pieces.texts[row].split())[:60]
-            if not pieces.strays[pieces.kind[row]]:
+            text, stray = pieces.text(row, row + 1), pieces.stray(row)
+            shown = " ".join(text.split())[:60]
+            if not stray:
                 return row, f"no word in {shown}"
-            if ")" in pieces.texts[row].removesuffix(pieces.strays[pieces.kind[row]]):
+            if ")" in text.removesuffix(stray):
                 return row, f"text with no tag, or a missing opening bracket, in {shown}"
             return row, f"expected one word and a closing bracket in {shown}"
         if pieces.level[row + 1] < pieces.level[first]:
