@@ -21,7 +21,7 @@ from treebanks.word_vectors import WordVectors
 def train_parser(
     treebank: TreeSource,
     *,
-    embeddings: VectorSource | None = None,
+    embeddings: "VectorSource | None" = None,
     dev: TreeSource | None = None,
     beta: float | Sequence[float] = Settings.beta,
     limit: int | None = None,
@@ -64,7 +64,7 @@ def cross_validate(
     treebank: TreeSource,
     folds: int = 10,
     *,
-    embeddings: VectorSource | None = None,
+    embeddings: "VectorSource | None" = None,
     limit: int | None = None,
     jobs: int | None = None,
     encoding: str = DEFAULT_ENCODING,
@@ -95,7 +95,7 @@ def parse_trees(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> list[
 
 def _read(
     treebank: TreeSource,
-    embeddings: VectorSource | None,
+    embeddings: "VectorSource | None",
     settings: Settings,
     limit: int | None,
     encoding: str,
