@@ -25,7 +25,11 @@ _PIECE = re.compile(
     r"\(\s*+([^\s()]*+)(?:(?:[ \t\n]++|\s)([^ \t\n()]++)(?=\s*+\)))?[\s)]*+([^(]*+)"
 )
 _TRACE_WITHOUT_BRACKETS = re.compile(r"\([^\s()]+ -NONE- ")  # MASC has `(NP -NONE- *)`
-_FIRST_TREE = re.compile(r"\s*\(\s*[^\s()]*\s*(\(|$)|\s*\([^\s()]+\s+[^\s()]+\)\s*($|\()")
+# A phrase, a lone tagged word, or a failed parse; but not a title such as `(draft)`.
+_FIRST_TREE = re.compile(
+    r"\s*\((?:\s*[^\s()]*\s*(?:\(|$)|[^\s()]+\s+[^\s()]+\)\s*(?:\(|$)"
+    rf"|\s*(?:{'|'.join(sorted(ROOT_LABELS))})\s*\))"
+)
 _PART_OF_A_TREE = re.compile(r"\([^\s()]+ \([^\s()]+ [^\s()]+\)|\([^\s()]+ [^\s()]+\)\)")
 _MARKUP_LINE = re.compile(r"\n(?:\*x\*.*|</?[A-Za-z][^()\n]*>$)", re.MULTILINE)
 
@@ -178,6 +182,7 @@ def _find_blocks(pieces: Pieces, finished: bool) -> list[int]:
     """The rows that surely start a tree, so that a wrong bracket spoils only its own tree."""
     root, margin = pieces.is_root, pieces.at_margin
     likely = ((root | margin) & pieces.after_close) | (root & margin & ~np.roll(root, 1))
+    likely[-1] &= finished  # the chunk may end inside a label
     rows = np.flatnonzero(likely[1:]) + 1
     if (pieces.level[rows] == 0).all():
         return [0, *rows.tolist()]

@@ -1,0 +1,69 @@
+import random
+
+import nltk
+import pytest
+
+from treebanks.binarise import binarise, collapse_repeats, unbinarise
+from treebanks.evalb.scoring import evalb
+from treebanks.nltk_trees import from_nltk, to_nltk
+from treebanks.reader import parse_tree, read_trees
+from treebanks.tree import ROOT, Tree
+from treebanks.writer import format_pretty, format_tree
+
+WORDS = ["owl", "-LRB-", "\\", "1\\/2", "é", "猫", "*", "<b>", "#"]
+TAGS = ["NN", "NP", "PRP$", "-LRB-", ",", "P+D"]
+
+
+def random_tree(generator, depth=0):
+    if depth and generator.random() < 0.2 * depth:
+        return Tree(generator.choice(TAGS), word=generator.choice(WORDS))
+    children = [random_tree(generator, depth + 1) for _ in range(generator.randint(1, 5))]
+    return Tree(generator.choice(["S", "NP", "VP"]) if depth else ROOT, children)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_read_binarise_unbinarise_and_write(seed, tmp_path):
+    generator = random.Random(seed)
+    trees = [random_tree(generator) for _ in range(30)]
+    path = tmp_path / "trees"
+    text = "\n".join(generator.choice([format_tree, format_pretty])(tree) for tree in trees)
+    path.write_text(text, encoding="utf-8")
+    assert list(read_trees(path)) == list(read_trees(trees)) == trees
+    for tree in trees:
+        before = format_tree(tree)
+        binary = binarise(tree)
+        assert max(len(node.children) for node in binary.nodes()) <= 2
+        assert format_tree(unbinarise(binary)) == format_tree(tree) == before
+        assert from_nltk(to_nltk(tree)) == tree
+        assert nltk.Tree.fromstring(before) == to_nltk(tree)
+
+
+def test_binarising_branches_left():
+    binary = binarise(parse_tree("(X (A a) (B b) (C c) (D d))"))
+    assert format_tree(binary) == "(ROOT (X (@X (@X (A a) (B b)) (C c)) (D d)))"
+
+
+def test_only_phrases_collapse():
+    tree = parse_tree("(NP (NP (NP (NP elk))))")
+    assert format_tree(collapse_repeats(tree)) == "(ROOT (NP (NP elk)))"
+
+
+def test_any_word_is_written_so_that_it_reads_back():
+    tree = Tree(ROOT, [Tree("X", word=word) for word in ["f(x)", ":-)", "ice cap", "\\"]])
+    expected = ["f-LRB-x-RRB-", ":--RRB-", "ice_cap", "\\"]
+    assert parse_tree(format_tree(tree)).words() == expected
+    assert nltk.Tree.fromstring(format_tree(tree)).leaves() == expected
+
+
+def test_pretty_layout():
+    tree = parse_tree("(S (NP (DT The) (NNS elk)) (VP (VBP graze)) (. .))")
+    expected = "(ROOT\n  (S\n    (NP (DT The) (NNS elk))\n    (VP (VBP graze))\n    (. .)))"
+    assert format_pretty(tree) == expected
+
+
+def test_depth_is_no_limit():
+    text = "(ROOT " + "(S (A a) (B b) " * 5000 + "(C c)" + ")" * 5001
+    tree = parse_tree(text)
+    assert format_tree(unbinarise(binarise(collapse_repeats(tree)))) == text
+    assert from_nltk(to_nltk(tree)) == tree
+    assert evalb([tree], [tree]).brackets == (5000, 5000, 5000)
