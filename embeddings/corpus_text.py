@@ -1,13 +1,18 @@
 """Users' text as blocks of tokens: spaces between words, a newline after each sentence."""
 
+import signal
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
 from treebanks.support.files import open_text
-from treebanks.tokenise import Tokeniser
+from treebanks.support.threads import count_jobs, ordered_map
+from treebanks.tokenise import TokenHabits, Tokeniser
 
 BLOCK_CHARACTERS = 1 << 20
+CHARACTERS_WORTH_PROCESSES = 3_000_000
+_IDLE_SECONDS = 10  # after which a worker ends, even if its parent was killed
 _PLACES_TO_CUT = ("\n\n", "\n", ". ", " ", "\t")  # best first
 
 
@@ -19,17 +24,43 @@ def read_blocks(files: Iterable[Path], encoding: str) -> Iterator[str]:
         yield "\n"
 
 
-def tokenise(blocks: Iterable[str], tokeniser: Tokeniser) -> Iterator[str]:
-    """Split running text into sentences and words."""
+def tokenise(blocks: Iterator[str], habits: TokenHabits, jobs: int | None) -> Iterator[str]:
+    """Split running text into sentences and words. The result is the same for any `jobs`."""
+    jobs, characters = count_jobs(jobs), 0
     for block in blocks:
-        yield "\n".join(map(" ".join, tokeniser.word_lists(block))) + "\n"
+        yield _tokenise_block(block, habits)
+        characters += len(block)
+        if jobs > 1 and characters > CHARACTERS_WORTH_PROCESSES:
+            yield from _tokenise_in_processes(blocks, habits, jobs)
 
 
-def respell(blocks: Iterable[str], tokeniser: Tokeniser) -> Iterator[str]:
+def respell(blocks: Iterable[str], habits: TokenHabits) -> Iterator[str]:
     """Give text that is already tokenised a treebank's brackets, quotes and dashes."""
+    spell = _tokeniser(habits).spell
     for block in blocks:
         lines = (filter(None, line.split(" ")) for line in block.replace("\t", " ").split("\n"))
-        yield "\n".join(" ".join(tokeniser.spell(list(words))) for words in lines)
+        yield "\n".join(" ".join(spell(list(words))) for words in lines)
+
+
+_tokeniser = lru_cache(maxsize=1)(Tokeniser)  # keeps what it has learned from block to block
+
+
+def _tokenise_block(block: str, habits: TokenHabits) -> str:
+    return "\n".join(map(" ".join, _tokeniser(habits).word_lists(block))) + "\n"
+
+
+def _tokenise_in_processes(blocks: Iterator[str], habits: TokenHabits, jobs: int) -> Iterator[str]:
+    """The tokeniser holds the interpreter lock, so threads alone would not help."""
+    # Unlike multiprocessing's, these workers do not run the user's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN
+    with ProcessPoolExecutor(
+        jobs, timeout=_IDLE_SECONDS, initializer=signal.signal, initargs=ignore_ctrl_c
+    ) as pool:
+        yield from ordered_map(
+            lambda block: pool.submit(_tokenise_block, block, habits).result(), blocks, jobs
+        )
 
 
 def _blocks(stream: IO[str]) -> Iterator[str]:

@@ -12,9 +12,10 @@ from embeddings.corpus_text import read_blocks, respell, tokenise
 from embeddings.methods.settings import Settings
 from embeddings.methods.table import load_method
 from treebanks.reader import TreeSource, read_trees
+from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
 from treebanks.support.progress import log
-from treebanks.tokenise import Tokeniser, learn_habits
+from treebanks.tokenise import TokenHabits, learn_habits
 from treebanks.word_vectors import WordVectors
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ def train_vectors(
     blocks = _token_blocks(list_files(sources), settings, tokens_like, encoding)
     corpus = encode_corpus(blocks, settings.min_count, settings.paper_preparation)
     tokens, sentences = corpus.counts[: corpus.boundary].sum(), corpus.counts[corpus.boundary] - 1
+    if tokens == sentences:
+        raise SynparseError("no sentence has two words, so no word has a context")
     log.info(f"{tokens:,} tokens in {sentences:,} sentences; {corpus.rare:,} words get vectors.")
     # Our own threads share the work; BLAS's would compete with them.
     with threadpool_limits(1, "blas"):
@@ -57,7 +60,9 @@ def _token_blocks(
     files: list[Path], settings: Settings, tokens_like: TreeSource | None, encoding: str
 ) -> Iterator[str]:
     blocks = read_blocks(files, encoding)
-    if tokens_like is None:
-        return tokenise(blocks, Tokeniser()) if settings.input == "text" else blocks
-    tokeniser = Tokeniser(learn_habits(read_trees(tokens_like, encoding=encoding)))
-    return (tokenise if settings.input == "text" else respell)(blocks, tokeniser)
+    habits = None
+    if tokens_like is not None:
+        habits = learn_habits(read_trees(tokens_like, encoding=encoding))
+    if settings.input == "text":
+        return tokenise(blocks, habits or TokenHabits(), settings.jobs)
+    return respell(blocks, habits) if habits else blocks
