@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from parsing_ext.parser import Parser as Parser
     from parsing_ext.training.library import cross_validate as cross_validate
     from parsing_ext.training.library import train_parser as train_parser
+    from synparse.spacy_spans import add_spacy_extensions as add_spacy_extensions
+    from treebanks.catalogue import find_data as find_data
+    from treebanks.catalogue import get_data as get_data
+    from treebanks.catalogue import list_data as list_data
     from treebanks.evalb.bootstrap import paired_bootstrap as paired_bootstrap
     from treebanks.evalb.report import evalb_report as evalb_report
     from treebanks.evalb.scoring import evalb as evalb
@@ -51,6 +55,10 @@ _HOMES = {
     "word_benchmarks": "embeddings.benchmark_scores",
     "read_benchmark": "embeddings.benchmark_files",
     "Parser": "parsing_ext.parser",
+    "add_spacy_extensions": "synparse.spacy_spans",
+    "find_data": "treebanks.catalogue",
+    "get_data": "treebanks.catalogue",
+    "list_data": "treebanks.catalogue",
     "train_parser": "parsing_ext.training.library",
     "cross_validate": "parsing_ext.training.library",
     "__version__": "treebanks.support.version",

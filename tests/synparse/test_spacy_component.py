@@ -1,0 +1,118 @@
+import pickle
+import shutil
+
+import pytest
+
+import synparse
+from treebanks.reader import parse_tree
+from treebanks.sentences import Parse, Sentence
+
+spacy = pytest.importorskip("spacy")
+
+TEXT = "The owls hunt\n(small) mice.\n\nElk graze.\n"
+
+
+def pipeline(model):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("synparse", config={"model": str(model)})
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def nlp(model_path):
+    return pipeline(model_path)
+
+
+def trees(doc):
+    return [sentence._.parse_string for sentence in doc.sents]
+
+
+def test_trees_are_the_parsers_over_spacys_tokens(nlp, model_path):
+    doc = nlp(TEXT)
+    assert [token.text for token in doc] == [token.text for token in nlp.make_doc(TEXT)]
+    words = [["The", "owls", "hunt", "(", "small", ")", "mice", "."], ["Elk", "graze", "."]]
+    parses = synparse.Parser.load(model_path).analyse(map(Sentence, words))
+    assert [parse_tree(tree).spans() for tree in trees(doc)] == [p.tree.spans() for p in parses]
+    assert "-LRB-" in trees(doc)[0]
+
+
+def test_attributes_follow_benepar(nlp):
+    from synparse.spacy_spans import store_parses
+
+    doc = nlp.make_doc("Owls  try to hunt\n")
+    bracketed = "(S (NP (NNS Owls)) (VP (VBP try) (S (VP (TO to) (VB hunt)))))"
+    tree = parse_tree(bracketed)
+    store_parses(doc, [(doc[:], Parse(Sentence(tree.words()), tree))])
+    sentence = doc[:]
+    assert (sentence._.parse_string, sentence._.labels) == (bracketed, ("S",))
+    assert sentence._.parent is None
+    assert [(span.text.strip(), span._.labels) for span in sentence._.constituents][1:] == [
+        ("Owls", ("NP",)),
+        ("try to hunt", ("VP",)),
+        ("try", ()),
+        ("to hunt", ("S", "VP")),
+        ("to", ()),
+        ("hunt", ()),
+    ]
+    assert [child._.parent for child in sentence._.children] == [sentence, sentence]
+    assert (doc[0]._.parse_string, doc[3]._.parent.text) == ("(NP (NNS Owls))", "to hunt")
+    with pytest.raises(synparse.SynparseError, match="not a constituent"):
+        _ = doc[2:4]._.labels
+
+
+@pytest.mark.parametrize("text", ["", " ", "  \n "])
+def test_a_document_without_words(nlp, text):
+    whole = nlp(text)[:]
+    assert (whole._.parse_string, whole._.labels, list(whole._.constituents)) == ("", (), [])
+
+
+def test_earlier_sentence_boundaries_are_kept(nlp):
+    starts = [True, False, True, True]
+    doc = nlp(spacy.tokens.Doc(nlp.vocab, ["Owls", "hunt", " ", "mice"], sent_starts=starts))
+    assert [parse_tree(t).words() if t else [] for t in trees(doc)] == [
+        ["Owls", "hunt"],
+        [],
+        ["mice"],
+    ]
+
+
+def test_a_fallback_is_marked(nlp):
+    doc = nlp("Elk graze.\n\n" + "owl " * 600)
+    assert [sentence._.parse_fallback for sentence in doc.sents] == [False, True]
+
+
+def test_saved_documents_keep_their_trees(nlp):
+    doc = nlp(TEXT)
+    shelf = spacy.tokens.DocBin().from_bytes(spacy.tokens.DocBin(docs=[doc]).to_bytes())
+    (shelved,) = shelf.get_docs(spacy.blank("en").vocab)
+    copy = spacy.tokens.Doc(spacy.blank("en").vocab).from_bytes(doc.to_bytes())
+    assert trees(shelved) == trees(copy) == trees(pickle.loads(pickle.dumps(doc))) == trees(doc)
+
+
+def test_two_processes(nlp):
+    texts = [TEXT, "Deer run.", " ", "Mice hide."]
+    expected = [trees(nlp(text)) for text in texts]
+    assert [trees(doc) for doc in nlp.pipe(texts, n_process=2, batch_size=1)] == expected
+
+
+def test_a_saved_pipeline_needs_no_model_file(nlp, model_path, tmp_path):
+    model = shutil.copy(model_path, tmp_path / "gone.model")
+    pipeline(model).to_disk(tmp_path / "pipeline")
+    model.unlink()
+    copies = [
+        spacy.load(tmp_path / "pipeline"),
+        pipeline(model).from_bytes(nlp.to_bytes()),
+        pickle.loads(pickle.dumps(nlp)),
+    ]
+    assert [trees(copy(TEXT)) for copy in copies] == [trees(nlp(TEXT))] * 3
+
+
+def test_unparsed_and_retokenised_documents_say_so(nlp):
+    with pytest.raises(synparse.SynparseError, match="not parsed"):
+        _ = nlp.make_doc("Owls hunt")[:]._.labels
+    doc = nlp("Barn owls hunt")
+    with doc.retokenize() as retokeniser:
+        retokeniser.merge(doc[:2])
+    with pytest.raises(synparse.SynparseError, match="tokens have changed"):
+        _ = doc[:]._.labels
+    assert "Barn_owls" in nlp(doc)[:]._.parse_string
