@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from itertools import dropwhile
 from pathlib import Path
 
+from treebanks.catalogue import DATA_VARIABLE, download_folder
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files, open_text
 from treebanks.support.progress import log
@@ -61,16 +62,17 @@ def read_benchmark(path: StrPath, kind: str, *, encoding: str = DEFAULT_ENCODING
 
 
 def standard_benchmarks(folder: StrPath | None = None) -> list[Benchmark]:
-    """Those found in the folder or `$SYNPARSE_DATA/word-benchmarks`, then among gensim's files."""
+    """Those in the folder (by default, the data folders), and gensim's copies of the rest."""
     files = _known_files(_gensim_folder())
     if folder is not None:
         if not (own := _known_files(Path(folder), required=True)):
             raise SynparseError(f"{folder}: no standard word benchmark is there, such as ap.csv")
         files |= own
-    elif data := os.environ.get("SYNPARSE_DATA"):
-        files |= _known_files(Path(data, "word-benchmarks"))
+    else:  # not `find_data`, which accepts only a complete set
+        for data in (download_folder(), os.environ.get(DATA_VARIABLE)):
+            files |= _known_files(Path(data, "word-benchmarks")) if data else {}
     if absent := [name for name in _STANDARD if name not in files]:
-        log.info(f"Not found: {', '.join(absent)}. Name the folder that has them with --folder.")
+        log.info(f"Not found: {', '.join(absent)}. See `synparse data list`, or use --folder.")
     benchmarks = []
     for name in filter(files.__contains__, _STANDARD):
         benchmark = replace(read_benchmark(files[name], _STANDARD[name][0]), name=name)

@@ -134,6 +134,8 @@ def test_bad_files(tmp_path, kind, text, message):
 
 def test_where_the_standard_files_are_found(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNPARSE_DATA", str(tmp_path))
+    downloads = tmp_path / "downloads"
+    monkeypatch.setattr("embeddings.benchmark_files.download_folder", lambda: downloads)
     sizes = {each.name: len(each.items) for each in standard_benchmarks()}
     assert sizes == {
         "WS353": 353,
@@ -148,6 +150,9 @@ def test_where_the_standard_files_are_found(tmp_path, monkeypatch):
         standard_benchmarks(folder)
     write(folder / "WordSim353.csv", "elk,yak,7\n")
     assert standard_benchmarks()[0].items == PAIRS[1:] == standard_benchmarks(folder)[0].items
+    downloads.mkdir()
+    folder.rename(downloads / folder.name)
+    assert standard_benchmarks()[0].items == PAIRS[1:]
 
 
 @pytest.mark.skipif("SYNPARSE_DATA" not in os.environ, reason="needs the benchmarks' files")
