@@ -22,7 +22,7 @@ _SLICE_BYTES = 1 << 16
 
 # Label, word and stray text. Only ASCII space ends a word, but any space may indent.
 _PIECE = re.compile(
-    r"\(\s*+([^\s()]*+)(?:(?:[ \t\n]++|\s)([^ \t\n()]++)(?=\s*+\)))?[\s)]*+([^(]*+)"
+    r"\(\s*+([^\s()]*+)(?:(?:[ \t-\r]++|\s)([^ \t-\r()]++)(?=\s*+\)))?[\s)]*+([^(]*+)"
 )
 _TRACE_WITHOUT_BRACKETS = re.compile(r"\([^\s()]+ -NONE- ")  # MASC has `(NP -NONE- *)`
 # A phrase, a lone tagged word, or a failed parse; but not a title such as `(draft)`.
@@ -135,8 +135,8 @@ def read_brackets(
     """A file's trees, a chunk at a time. An invalid tree raises, or goes to `on_invalid`."""
     text, line = _skip_header(stream, name)
     finished = False
+    wanted = CHUNK_CHARACTERS // 16  # a caller may want only the first few trees
     while not finished:
-        wanted = max(CHUNK_CHARACTERS, len(text))
         more = stream.read(wanted)
         finished = len(more) < wanted
         text += more if finished else more + stream.readline(wanted)
@@ -154,6 +154,7 @@ def read_brackets(
         # The last block may go on in the next chunk.
         text = pieces.text(bounds[-1], len(pieces))
         line += int(pieces.line[bounds[-1]])
+        wanted = max(CHUNK_CHARACTERS, len(text))
         del pieces
         yield forest
 
@@ -199,10 +200,8 @@ def _find_blocks(pieces: Pieces, finished: bool) -> list[int]:
             closes = margin[top] and (undecided or pieces.level[stop] == pieces.level[top])
             if not closes and pieces.label[row] == pieces.label[top]:
                 starts.append(row)
-        elif root[row]:
-            starts.append(row)
         # With no root label to go by, the margin starts a tree, unless nothing is indented.
-        elif not root[top] and (row == top + 1 or not margin[top + 1]):
+        elif root[row] or (not root[top] and (row == top + 1 or not margin[top + 1])):
             starts.append(row)
     return starts
 

@@ -58,7 +58,8 @@ class Forest(NamedTuple):
         words = np.array([*self.words, None], object)[self.word]
         for first, last in pairwise(self.bounds.tolist()):
             siblings: list[Tree] = []
-            root, limit, above = Tree(ROOT, siblings), last, []
+            above: list[tuple[list[Tree], int]] = []
+            root, limit = Tree(ROOT, siblings), last
             columns = (column[first:last].tolist() for column in (labels, words, self.end))
             for label, word, end in zip(*columns, strict=True):
                 while end > limit:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from itertools import repeat
 
 import numpy as np
 
@@ -23,7 +22,7 @@ def normalise(forest: Forest) -> Forest:
     """Clean every tree. Roots are removed, and a tree with no words is left with no rows."""
     forest = forest._replace(
         labels=[category(label) for label in forest.labels],
-        words=list(map(unicodedata.normalize, repeat("NFC"), forest.words)),
+        words=[unicodedata.normalize("NFC", word) for word in forest.words],
     )
     forest = _retag_brackets(forest)
     is_word = (forest.word >= 0) & ~_is_annotation(forest)

@@ -39,7 +39,7 @@ def paired_bootstrap(
     table = np.column_stack(
         [2 * first.matched, 2 * second.matched, first.gold + first.test, second.gold + second.test]
     ).astype(float)
-    totals = _resample(table, samples, np.random.default_rng(seed))
+    totals = _resample(table, samples, seed)
     f1 = 100.0 * totals[:, :2] / np.maximum(totals[:, 2:], 1)
     differences = f1[:, 0] - f1[:, 1]
     observed = first.f1 - second.f1
@@ -48,8 +48,9 @@ def paired_bootstrap(
     return Comparison(observed, (int(as_far) + 1) / (samples + 1), low, high, samples, seed)
 
 
-def _resample(table: np.ndarray, samples: int, random: np.random.Generator) -> np.ndarray:
+def _resample(table: np.ndarray, samples: int, seed: int) -> np.ndarray:
     """float [samples, columns]: the column sums of rows drawn with replacement."""
+    random = np.random.default_rng(seed)
     size = len(table)
     block = max(_DRAWS_PER_BLOCK // size, 1)
     totals = []

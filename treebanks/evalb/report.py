@@ -151,8 +151,8 @@ def _summary(counts: Counts, status: np.ndarray) -> str:
         "Bracketing FMeasure": 2 * precision * recall / (precision + recall) if recall else "-nan",
         "Complete match": valid.exact,
         "Average crossing": valid.crossing,
-        "No crossing": percent(np.count_nonzero(valid.crossed == 0), valid.sentences),
-        "2 or less crossing": percent(np.count_nonzero(valid.crossed <= 2), valid.sentences),
+        "No crossing": percent((valid.crossed == 0).sum(), valid.sentences),
+        "2 or less crossing": percent((valid.crossed <= 2).sum(), valid.sentences),
         "Tagging accuracy": valid.tagging,
     }
     return "".join(
