@@ -70,7 +70,7 @@ def standard_benchmarks(folder: StrPath | None = None) -> list[Benchmark]:
         files |= own
     else:  # not `find_data`, which accepts only a complete set
         for data in (download_folder(), os.environ.get(DATA_VARIABLE)):
-            files |= _known_files(Path(data, "word-benchmarks")) if data else {}
+            files |= _known_files(Path(data, "word-benchmarks").expanduser()) if data else {}
     if absent := [name for name in _STANDARD if name not in files]:
         log.info(f"Not found: {', '.join(absent)}. See `synparse data list`, or use --folder.")
     benchmarks = []
