@@ -139,7 +139,7 @@ def read_brackets(
     while not finished:
         more = stream.read(wanted)
         finished = len(more) < wanted
-        text += more if finished else more + stream.readline(wanted)
+        text += more if finished else more + stream.readline(CHUNK_CHARACTERS)
         pieces = Pieces(_MARKUP_LINE.sub("\n", text))
         bounds = np.array(_find_blocks(pieces, finished) + [len(pieces)] * finished)
         valid = _valid_blocks(pieces, bounds)
