@@ -13,7 +13,7 @@ from treebanks.tree import Tree
 
 @kernel
 def _rank(edges: np.ndarray, gains: np.ndarray, scores: np.ndarray, backs: np.ndarray) -> None:
-    """Keep each item's best `scores` [items, k] in order, and in `backs` the edge and child ranks."""
+    """Keep each item's best `scores` [items, k]; `backs` gets their edges and children's ranks."""
     k = scores.shape[1]
     for edge in range(len(edges) - 1, -1, -1):
         parent, left, right = edges[edge, PARENT], edges[edge, LEFT], edges[edge, RIGHT]

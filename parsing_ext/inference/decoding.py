@@ -29,7 +29,9 @@ class Candidate(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, closure: Closure) -> None:
+    def __init__(self, closure: Closure, calibration: tuple[float, float]) -> None:
+        """A confidence's log-odds are the posterior's, times and plus the `calibration`."""
+        self._calibration = calibration
         self._closure = closure
         self._phrases = {label: number for number, label in enumerate(closure.skeleton.phrases)}
         self._none = len(self._phrases)
@@ -84,4 +86,7 @@ class Decoder:
         _, *spans = tree.spans()
         cells = [_cell_of(words, start, end) for _, start, end in spans]
         posteriors = table[cells, [self._phrases[label] for label, _, _ in spans]]
-        return [1.0, *np.minimum(posteriors, 1).tolist()]
+        posteriors = posteriors.clip(1e-6, 1 - 1e-6)
+        slope, shift = self._calibration
+        odds_against = ((1 - posteriors) / posteriors) ** slope * np.exp(-shift)
+        return [1.0, *(1 / (1 + odds_against)).tolist()]

@@ -78,7 +78,7 @@ class Search:
     def _unsplit_posteriors(self, forest: Forest, scores: np.ndarray) -> Posteriors | None:
         emissions = np.zeros((len(forest.leaves), self._unsplit.weights.shape[1]), np.float32)
         emissions[:, 0] = scores[self._tagged(forest)]
-        return _posteriors(forest, self._unsplit, emissions)
+        return score_forest(forest, self._unsplit, emissions)
 
     def _refine(
         self, forest: Forest, words: Words, members: list[Member], pruning: Pruning
@@ -95,18 +95,18 @@ class Search:
         alive = np.arange(len(tags))
         if projection is not None:
             averaged = np.einsum("lx,lxy->ly", emissions, projection.averaging[tags], order="C")
-            rough = _posteriors(forest, projection.grammar, averaged)
+            rough = score_forest(forest, projection.grammar, averaged)
             if rough is None:
                 return None
             forest, alive = prune(forest, rough.edges[0] > pruning.projected)
-        first = _posteriors(forest, members[0].grammar, emissions[alive])
+        first = score_forest(forest, members[0].grammar, emissions[alive])
         if first is None or len(members) == 1:
             return first
         forest, kept = prune(forest, first.edges[0] > pruning.first)
         alive = alive[kept]
         leaves, tag_scores = leaves.take(alive), tag_scores[alive]
-        found = [_posteriors(forest, members[0].grammar, emissions[alive])]
-        found += [_posteriors(forest, m.grammar, emit(m, leaves, tag_scores)) for m in members[1:]]
+        found = [score_forest(forest, members[0].grammar, emissions[alive])]
+        found += [score_forest(forest, m.grammar, emit(m, leaves, tag_scores)) for m in members[1:]]
         parsed = [result for result in found if result is not None]
         if not parsed:
             return first
@@ -115,7 +115,7 @@ class Search:
         )
 
 
-def _posteriors(forest: Forest, grammar: Grammar, emissions: np.ndarray) -> Posteriors | None:
+def score_forest(forest: Forest, grammar: Grammar, emissions: np.ndarray) -> Posteriors | None:
     """None if the grammar gives the forest no probability. `emissions` is [leaves, width]."""
     scores = blank_scores(len(forest.items), len(forest.edges), emissions.shape[1])
     scores.inside[NOTHING, 0], scores.exponents[NOTHING] = 1, 0

@@ -106,7 +106,8 @@ class Features:
         values = np.empty(columns.shape, np.float32)
         if self.vectors is not None:
             matrix, found = self.vectors.lookup([form.word for form in forms])
-            projected = matrix @ self.projection[:-1] + self.projection[-1]
+            # Not BLAS, whose threads would fight with the parser's.
+            projected = np.einsum("wd,dn->wn", matrix, self.projection[:-1]) + self.projection[-1]
             values[:, 1 : self.dense] = projected * found[:, None]
             if len(self.edges):
                 buckets = (matrix[:, :, None] > self.edges).sum(2)

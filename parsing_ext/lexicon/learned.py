@@ -1,4 +1,4 @@
-"""Our lexicon: predict a word's tag and substate from its vector and spelling, then add its counts."""
+"""Our lexicon: guess a word's tag and substate from its vector and spelling; add its counts."""
 
 from dataclasses import replace
 
@@ -14,15 +14,15 @@ from treebanks.word_vectors import WordVectors
 
 _TAG_TEMPLATES = ["lower", "signature", "suffixes", "shape"]
 _SUBSTATE_TEMPLATES = ["signature"]
-_TAG_PENALTY = 0.3
-_SUBSTATE_PENALTY = 0.5
-_TAG_STRENGTH = 2.0
-_SUBSTATE_STRENGTH = 4.0
-_SMOOTHING = 0.1
+_TAG_PENALTY = 0.5
+_SUBSTATE_PENALTY = 0.7
+_TAG_STRENGTH = 3.0
+_SUBSTATE_STRENGTH = 6.0
+_SMOOTHING = 0.12
 _MOMENTUM = 0.7
 _MAX_DENSE = 128  # wider vectors keep their main directions
-_VECTOR_LENGTH = 3.0
-_WHITENING = 0.5
+_VECTOR_LENGTH = 1.6
+_WHITENING = 0.0
 _POWER = 0.5
 
 
@@ -56,7 +56,7 @@ class LearnedLexicon:
         self._prepare_steps(uses, design.values[:, : features.dense], 1 + len(slots))
 
     def _prepare_steps(self, uses: Uses, dense: np.ndarray, blocks: int) -> None:
-        """Invert a bound on the curvature: in full for each tag's dense features, else its diagonal."""
+        """Invert a bound on the curvature: whole for a tag's dense features, else its diagonal."""
         bound = 0.35 * blocks
         weighted = [
             (dense * np.sqrt(self._importance))[uses.tags == t] for t in range(uses.tag_count)
@@ -83,7 +83,7 @@ class LearnedLexicon:
 
 
 def _standardising(vectors: WordVectors, words: list[str]) -> np.ndarray:
-    """The projection that centres the words' vectors on their main axes and gives them one scale."""
+    """The projection that centres the words' vectors and gives every space one scale."""
     matrix, found = vectors.lookup(words)
     mean = matrix[found].mean(0, dtype=np.float64)
     centred = matrix[found] - mean

@@ -58,7 +58,7 @@ class Substates(NamedTuple):
 
 @dataclass(frozen=True)
 class Lexicon:
-    """What all grammars of a model share. Rows are `words`, then `classes`, then one for the rest."""
+    """What a model's grammars share. Rows are `words`, then `classes`, then one for the rest."""
 
     signatures: str
     words: list[str]

@@ -24,4 +24,5 @@ class NearestWords:
         (vector,), _ = self._vectors.lookup([word])
         if not (vector.any() and self._candidates):
             return word
-        return self._candidates[(self._directions @ vector).argmax()]
+        # Not BLAS, whose threads cost far more than this product and would fight with ours.
+        return self._candidates[np.einsum("wd,d->w", self._directions, vector).argmax()]

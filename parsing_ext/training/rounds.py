@@ -60,7 +60,7 @@ class GrammarTrainer:
         counts = lexicon.entry_counts[:, None] * first
         weights = np.zeros((len(lexicon.parameter_tags), padded(1)), np.float32)
         rules = unsplit(skeleton.rules, len(skeleton.labels), skeleton.counts)
-        step = self._maximise(rules, Estimate(counts, weights), 1.0)
+        step = self._maximise(rules, Estimate(counts, weights), smooth=True)
         return self._state(step, np.zeros(step.frequencies.shape, np.int64))
 
     def advance(self, state: State, random: np.random.Generator) -> State:
@@ -70,12 +70,12 @@ class GrammarTrainer:
         paths = np.repeat(state.paths * 2, 2, axis=1)[:, : step.frequencies.shape[1]]
         paths[:, 1::2] += 1
         for _ in range(schedule.after_split):
-            step = self.iterate(step, schedule.split_smoothing)
+            step = self.iterate(step)
         transfer = self._choose_merges(step)
         paths = np.take_along_axis(paths, transfer.shares.argmax(1), axis=1)
         step = self._move(self._state(step, paths), transfer, merge_counts)
         for _ in range(schedule.after_merge):
-            step = self.iterate(step, 1.0)
+            step = self.iterate(step)
         return self._state(step, paths)
 
     def split(self, state: State, random: np.random.Generator) -> _Step:
@@ -87,20 +87,20 @@ class GrammarTrainer:
 
         return self._move(state, splitting(state.grammar.sizes), noisy_halves)
 
-    def iterate(self, step: _Step, smoothing: float) -> _Step:
+    def iterate(self, step: _Step) -> _Step:
         """One iteration of EM."""
         rules, uses, log_likelihood = expect(self.treebank, step.grammar, step.emissions, self.jobs)
         self.on_iteration(log_likelihood)
         estimate = self.lexicon.update(uses, step.estimate, step.guess, self._tag_sizes(rules))
-        return self._maximise(rules, estimate, smoothing)
+        return self._maximise(rules, estimate, smooth=True)
 
     def _tag_sizes(self, grammar: Grammar) -> np.ndarray:
         return grammar.sizes[self.treebank.skeleton.first_tag :]
 
-    def _maximise(self, counts: Grammar, estimate: Estimate, amount: float) -> _Step:
+    def _maximise(self, counts: Grammar, estimate: Estimate, smooth: bool) -> _Step:
         skeleton, uses, schedule = self.treebank.skeleton, self.treebank.uses, self.schedule
         rarity = schedule.rare_rule / (schedule.rare_rule + skeleton.counts)
-        smoothing = amount * (schedule.smoothing + (1 - schedule.smoothing) * rarity)
+        smoothing = smooth * (schedule.smoothing + (1 - schedule.smoothing) * rarity)
         grammar, frequencies = maximise(
             counts, skeleton.rules[:, 0], smoothing, schedule.least_count
         )
@@ -133,7 +133,7 @@ class GrammarTrainer:
         constants = np.arange(lexicon.tag_count) * lexicon.features.dense
         weights[constants] += np.log(np.maximum(transfer.shares[tags].sum(1), 1))
         estimate = Estimate(transfer.apply(state.substates.counts, entry_tags), weights)
-        return self._maximise(counts, estimate, 0.0)
+        return self._maximise(counts, estimate, smooth=False)
 
     def _choose_merges(self, step: _Step) -> Transfer:
         sizes = step.grammar.sizes

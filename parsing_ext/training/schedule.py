@@ -13,7 +13,6 @@ class Schedule:
     merged_share: float = 0.5
     smoothing: float = 0.01  # of every rule
     rare_rule: float = 0.0  # a rule seen this often is smoothed half the rest of the way
-    split_smoothing: float = 1.0
     least_count: float = 1e-3  # of a row worth keeping
 
 

@@ -29,6 +29,7 @@ from treebanks.tree import Tree
 from treebanks.word_vectors import WordVectors, require_coverage
 
 _ROUND_GROWTH = 1.7  # about how much longer a round takes than the one before
+_TOKENS_PER_THREAD = 15_000  # with fewer, starting a thread costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -99,10 +100,12 @@ def _train_grammars(
     treebank: FlatTreebank, lexicon: LexiconTrainer, settings: Settings, run: Run, inputs: str
 ) -> list[State]:
     splits, grammars, jobs = settings.splits or 0, settings.grammars or 1, count_jobs(run.jobs)
-    schedule = choose_schedule(settings, treebank.uses.counts.sum())
+    tokens = int(treebank.uses.counts.sum())
+    schedule = choose_schedule(settings, tokens)
     fingerprint = _hash(f"{__version__} {schedule} {inputs}".encode())
     at_once = min(jobs, grammars)
-    trainer = GrammarTrainer(treebank, lexicon, schedule, jobs // at_once)
+    within = max(min(jobs // at_once, tokens // _TOKENS_PER_THREAD), 1)
+    trainer = GrammarTrainer(treebank, lexicon, schedule, within)
     done, states = 0, [trainer.start()] * grammars
     if run.resume and run.checkpoint is not None and run.checkpoint.exists():
         done, states = load_checkpoint(run.checkpoint, fingerprint)

@@ -1,0 +1,128 @@
+"""Dev F1 of each kind of model on each training set, beside the Berkeley parser's.
+
+    python benchmarks/parser_accuracy.py --treebanks DATA/treebanks --vectors FOLDER --results F.jsonl
+
+FOLDER holds wiki.vec, bio.vec and french.vec. Finished runs are kept in the results file, so a
+second call does only what is missing.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parsing_ext.training.library import train_parser
+from treebanks.evalb.scoring import evalb
+from treebanks.reader import read_trees
+from treebanks.sentences import Parse, Sentence
+from treebanks.tree import Tree
+
+
+class Data(NamedTuple):
+    treebank: str
+    limit: int | None
+    vectors: str
+    splits: int  # Berkeley's
+    berkeley: float  # its dev F1
+    margins: tuple[float, float]  # the targets above that: the default, and with the span scorer
+
+
+SETS = {
+    "wsj-300": Data("wsj-sample", 300, "wiki", 2, 71.01, (10, 13)),
+    "craft-300": Data("craft", 300, "bio", 2, 57.59, (10, 13)),
+    "wsj-3000": Data("wsj-sample", 3000, "wiki", 4, 84.89, (3, 5.5)),
+    "craft-3000": Data("craft", 3000, "bio", 4, 76.84, (3, 5.5)),
+    "craft-full": Data("craft", None, "bio", 5, 82.51, (2, 4)),
+    "sequoia": Data("sequoia", None, "french", 4, 81.08, (2.5, 4.5)),
+}
+# Whether each model takes vectors, and its settings. The paper's take Berkeley's splits.
+MODELS: dict[str, tuple[bool, dict[str, Any]]] = {
+    "counts": (False, {"lexicon": "counts"}),
+    "oov": (True, {"lexicon": "counts", "oov": "nearest"}),
+    "pooled": (True, {"lexicon": "pooled"}),
+    "identity": (False, {"lexicon": "featured", "features": ["identity"]}),
+    "embedding": (True, {"lexicon": "featured", "features": ["identity", "embedding"]}),
+    "no-vectors": (False, {}),
+    "default": (True, {}),
+    "span-scorer": (True, {"span_scorer": True}),
+}
+
+
+def calibration_error(gold: list[Tree], parses: list[Parse]) -> float:
+    """The mean gap, in points, between confidence and the share of right brackets, in ten bins."""
+    confidences, right = [], []
+    for tree, parse in zip(gold, parses, strict=True):
+        assert parse.tree is not None
+        spans = set(tree.spans())
+        confidences += parse.confidences[1:]
+        right += [span in spans for span in parse.tree.spans()[1:]]
+    bins = np.minimum(np.array(confidences) * 10, 9).astype(int)
+    return 100 * np.abs(np.bincount(bins, np.subtract(confidences, right))).sum() / len(right)
+
+
+def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> dict[str, float]:
+    takes_vectors, settings = MODELS[model]
+    folder = options.treebanks / data.treebank
+    parser = train_parser(
+        folder / "train.mrg",
+        limit=data.limit,
+        embeddings=options.vectors / f"{data.vectors}.vec" if takes_vectors else None,
+        seed=seed,
+        **settings | ({"splits": data.splits} if "lexicon" in settings else {}),
+    )
+    gold = list(read_trees(folder / f"{options.part}.mrg"))
+    figures = {}
+    for decoder in options.decoders:
+        parses = list(parser.analyse((Sentence(tree.words()) for tree in gold), decoder=decoder))
+        figures[decoder] = evalb(gold, [parse.tree for parse in parses if parse.tree]).f1
+        figures.setdefault("calibration error", calibration_error(gold, parses))
+        figures.setdefault("fallbacks", sum(parse.fallback for parse in parses))
+    return figures
+
+
+def target(data: Data, model: str) -> float | None:
+    margins = {"counts": -0.3, "default": data.margins[0], "span-scorer": data.margins[1]}
+    return data.berkeley + margins[model] if model in margins else None
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    for name in ("treebanks", "vectors", "results"):
+        arguments.add_argument(f"--{name}", type=Path, required=True)
+    arguments.add_argument("--sets", nargs="*", choices=SETS, default=list(SETS))
+    arguments.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS))
+    arguments.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    arguments.add_argument("--decoders", nargs="+", default=["brackets"])
+    arguments.add_argument("--part", choices=["dev", "test"], default="dev")
+    options = arguments.parse_args()
+    options.results.touch()
+
+    def finished() -> dict[tuple, dict[str, float]]:
+        records = map(json.loads, options.results.read_text().splitlines())
+        return {tuple(run): figures for run, figures in records}
+
+    runs = [
+        (options.part, n, m, s) for n in options.sets for m in options.models for s in options.seeds
+    ]
+    for run in runs:
+        if run not in finished():
+            figures = measure(options, SETS[run[1]], run[2], run[3])
+            with options.results.open("a") as results:
+                print(json.dumps([run, figures]), file=results)
+    cells: dict[tuple, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for run, figures in sorted(finished().items()):
+        for key, value in figures.items():
+            cells[run[:3]][key].append(value)
+    for (part, name, model), values in cells.items():
+        goal = target(SETS[name], model) if part == "dev" else None
+        means = "  ".join(f"{key} {mean(found):.2f}" for key, found in values.items())
+        line = f"{part:5}{name:11}{model:12}seeds {len(values['fallbacks'])}  {means}"
+        print(line if goal is None else f"{line}  target {goal:.2f}")
+
+
+if __name__ == "__main__":
+    main()
