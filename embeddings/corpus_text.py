@@ -1,6 +1,9 @@
 """Users' text as blocks of tokens: spaces between words, a newline after each sentence."""
 
+import os
 import signal
+import threading
+import time
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +15,6 @@ from treebanks.tokenise import TokenHabits, Tokeniser
 
 BLOCK_CHARACTERS = 1 << 20
 CHARACTERS_WORTH_PROCESSES = 3_000_000
-_IDLE_SECONDS = 10  # after which a worker ends, even if its parent was killed
 _PLACES_TO_CUT = ("\n\n", "\n", ". ", " ", "\t")  # best first
 
 
@@ -54,13 +56,23 @@ def _tokenise_in_processes(blocks: Iterator[str], habits: TokenHabits, jobs: int
     # Unlike multiprocessing's, these workers do not run the user's script again.
     from joblib.externals.loky import ProcessPoolExecutor
 
-    ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN
-    with ProcessPoolExecutor(
-        jobs, timeout=_IDLE_SECONDS, initializer=signal.signal, initargs=ignore_ctrl_c
-    ) as pool:
+    with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(os.getpid(),)) as pool:
         yield from ordered_map(
             lambda block: pool.submit(_tokenise_block, block, habits).result(), blocks, jobs
         )
+
+
+def _start_worker(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # on Windows a launcher may stand between the two
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _blocks(stream: IO[str]) -> Iterator[str]:

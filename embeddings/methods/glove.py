@@ -87,7 +87,7 @@ def _descend(model: _Model, cells: np.ndarray) -> None:
     vectors, squares, biases = model
     width = vectors.shape[1]
     for cell in cells:
-        word, context = np.int64(cell.word), np.int64(cell.context)
+        word, context = cell.word, cell.context
         guess = dot(vectors, word, vectors, context) + biases[word, 0] + biases[context, 0]
         error = cell.weight * (guess - cell.target)
         for lane in range(0, width, LANES):

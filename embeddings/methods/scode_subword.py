@@ -78,9 +78,9 @@ def _fit_kind(rows: np.ndarray, points: np.ndarray, sums: np.ndarray, table: np.
             add_scaled(changes, row, 1, points, word)
             add_scaled(changes, row, -1, sums, word)
             sizes[row] += 1
-    for row, size in enumerate(sizes):
-        if size > _RIDGE:
-            add_scaled(table, row, 1 / size, changes, row)
+    for row in range(len(table)):
+        if sizes[row] > _RIDGE:
+            add_scaled(table, row, 1 / sizes[row], changes, row)
     for word, row in enumerate(rows):
         if row >= 0:
             add_scaled(sums, word, 1 / sizes[row], changes, row)

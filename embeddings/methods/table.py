@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     import numpy as np
 
+    from treebanks.ngram_subwords import NgramSubwords
     from treebanks.subwords import Subwords
 
 # name: (module in this package, function). A module loads only when its method is used.
@@ -27,7 +28,7 @@ METHODS = {
 
 class Trained(NamedTuple):
     matrix: "np.ndarray"  # float32 [words, dim], in the corpus's order
-    subwords: "Subwords | None" = None
+    subwords: "Subwords | NgramSubwords | None" = None
 
 
 def load_method(name: str) -> Callable[..., Trained]:
