@@ -114,7 +114,7 @@ def _read_file(
     with open_text(path, encoding) as stream:
         pieces = _checked_pieces(stream, name, BLOCK if kind == "text" else -1)
         if kind == "text":
-            yield from _running_text(pieces, tokeniser)
+            yield from _running_text(pieces, tokeniser, stream.isatty())
             return
         lines = enumerate(pieces, 1)
         records = _tagged_records(lines) if kind == "tagged" else lines
@@ -140,11 +140,12 @@ def _checked_pieces(stream: IO[str], name: object, longest: int) -> Iterator[str
         yield piece
 
 
-def _running_text(pieces: Iterable[str], tokeniser: Tokeniser) -> Iterator[Sentence]:
+def _running_text(pieces: Iterable[str], tokeniser: Tokeniser, typed: bool) -> Iterator[Sentence]:
     """Holds at most a few blocks. A block's last sentence waits, since it may go on."""
     held, shift, line = "", 0, 1
     for piece in chain(pieces, [""]):
-        paragraph_ends = not piece or (piece.isspace() and held.endswith("\n") and "\n" in piece)
+        blank_line = piece.isspace() and held.endswith("\n") and "\n" in piece
+        paragraph_ends = blank_line or not piece or typed  # a person waits for each line's trees
         held += piece
         if not paragraph_ends and len(held) < 2 * BLOCK:
             continue

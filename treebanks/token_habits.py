@@ -55,13 +55,13 @@ def _respellings(
     round_brackets = [choose(variants, variants[0]) for variants in _ROUND_BRACKETS]
     for index, variants in enumerate(_OTHER_BRACKETS):
         choose(variants, round_brackets[index % 2] if counts else variants[0])
-    for variants in (_OPENING_QUOTES, _CLOSING_QUOTES):
-        choose((*variants, '"'), variants[0])
+    for quotes in (_OPENING_QUOTES, _CLOSING_QUOTES):
+        choose((*quotes, '"'), quotes[0])
     spellings.pop('"', None)  # it opens or closes by its place
-    for variants in _OTHER_MARKS:
+    for marks in _OTHER_MARKS:
         # A treebank's en dashes mostly join numbers, so they never stand for its other dashes.
-        best = choose([variant for variant in variants if variant != "–"], variants[0])
-        if "–" in variants and not counts.get("–"):
+        best = choose([mark for mark in marks if mark != "–"], marks[0])
+        if "–" in marks and not counts.get("–"):
             spellings["–"] = best
     if opening_apostrophes > counts.get("`", 0) + counts.get("‘", 0):
         spellings.update({"`": "'", "‘": "'"})

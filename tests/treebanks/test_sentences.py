@@ -126,3 +126,12 @@ def test_an_endless_line_streams_in_constant_memory(monkeypatch, unit):
         assert tracemalloc.get_traced_memory()[1] < 10_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_a_line_typed_at_a_terminal_ends_its_sentence(monkeypatch):
+    class Terminal(io.BytesIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(Terminal(b"Owls hunt\nElk graze\n")))
+    assert words(read_sentences(None, "text", Tokeniser())) == ["Owls hunt", "Elk graze"]
