@@ -14,5 +14,5 @@ test: .venv/test-ready
 	touch $@
 
 .venv/test-ready: .venv/ready
-	$(BIN)/pip install --quiet --editable ".[dev,neural,spacy]" torch==2.13.0
+	$(BIN)/pip install --quiet --editable ".[dev,neural,spacy,cluster]" torch==2.13.0
 	touch $@

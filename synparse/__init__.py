@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from embeddings.picture import plot_vectors as plot_vectors
     from embeddings.training import train_embeddings as train_embeddings
     from embeddings.word_neighbours import word_neighbours as word_neighbours
+    from experiments.study import plan_study as plan_study
+    from experiments.study import run_study as run_study
     from parsing_ext.parser import Parser as Parser
     from parsing_ext.training.library import cross_validate as cross_validate
     from parsing_ext.training.library import train_parser as train_parser
@@ -61,6 +63,8 @@ _HOMES = {
     "list_data": "treebanks.catalogue",
     "train_parser": "parsing_ext.training.library",
     "cross_validate": "parsing_ext.training.library",
+    "run_study": "experiments.study",
+    "plan_study": "experiments.study",
     "__version__": "treebanks.support.version",
 }
 __all__ = [name for name in _HOMES if not name.startswith("_")]

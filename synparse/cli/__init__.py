@@ -23,6 +23,7 @@ COMMANDS: list[str] = [
     "word-benchmarks",
     "neighbours",
     "plot",
+    "study",
     "data",
 ]
 

@@ -1,0 +1,1 @@
+"""The finding, tables and figures of each kind of experiment."""

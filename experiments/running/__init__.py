@@ -1,0 +1,1 @@
+"""Jobs, their cache, and the processes that work on them."""

@@ -1,0 +1,60 @@
+"""A piece of work, named by everything that decides its result."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import find_spec
+from typing import Any
+
+from experiments.spec.sources import Source, digest_of
+
+EXTRAS = {"neural": ("torch", "onnx"), "benepar": ("benepar",), "cluster": ("distributed",)}
+
+
+def has_extra(extra: str) -> bool:
+    return all(find_spec(module) is not None for module in EXTRAS[extra])
+
+
+def install_hint(extra: str) -> str:
+    return f"pip install 'synparse[{extra}]'"
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    task: str  # a function in `experiments.tasks`, as `module.function`
+    title: str  # for people; not part of the key
+    versions: dict[str, int]
+    settings: dict[str, Any] = field(default_factory=dict)
+    inputs: dict[str, "Job"] = field(default_factory=dict)
+    files: dict[str, Source] = field(default_factory=dict)
+    extra: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        inputs = [(name, job.key) for name, job in self.inputs.items()]
+        files = {name: source.digest for name, source in self.files.items()}
+        return digest_of([self.task, self.versions, self.settings, inputs, files])
+
+
+def with_inputs(jobs: Iterable[Job], skip: Callable[[Job], bool] = lambda _: False) -> list[Job]:
+    """These jobs and all that they build on, each once, inputs first. `skip` cuts off a branch."""
+    found: dict[str, Job] = {}
+
+    def visit(job: Job) -> None:
+        if job.key not in found and not skip(job):
+            for parent in job.inputs.values():
+                visit(parent)
+            found[job.key] = job
+
+    for job in jobs:
+        visit(job)
+    return list(found.values())
+
+
+@dataclass(frozen=True)
+class Run:
+    """A row of the results: a job, and its place in an experiment."""
+
+    job: Job
+    labels: dict[str, Any]
+    space: Job | None = None

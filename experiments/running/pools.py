@@ -1,0 +1,102 @@
+"""Where jobs run: in this process, in local processes, or on a Dask cluster."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from embeddings.corpus_text import _start_worker
+from experiments.running.cache import Cache
+from experiments.running.jobs import Job, has_extra, install_hint
+from experiments.running.worker import work_on
+from treebanks.support.errors import SynparseError
+from treebanks.support.progress import log
+from treebanks.support.threads import count_jobs
+
+_CONNECT_SECONDS = 10
+_QUEUED_ON_CLUSTER = 1000
+
+
+class Pool(NamedTuple):
+    submit: Callable[[Job, Cache], Future[Any]]
+    room: int  # jobs that may be under way at once
+
+
+@contextmanager
+def open_pool(jobs: int | None, scheduler: str | None) -> Iterator[Pool]:
+    if scheduler is not None:
+        with _cluster(scheduler) as pool:
+            yield pool
+    elif (count := count_jobs(jobs)) == 1:
+        yield Pool(_work_here, 1)
+    else:
+        processes = _Processes()
+        try:
+            yield Pool(processes.submit, count)
+        finally:
+            processes.close()
+
+
+def _work_here(job: Job, cache: Cache) -> Future[Any]:
+    future: Future[Any] = Future()
+    was_quiet, log.disabled = log.disabled, True  # as quiet as a job in another process
+    try:
+        future.set_result(work_on(job, cache))
+    finally:
+        log.disabled = was_quiet
+    return future
+
+
+class _Processes:
+    """An executor for each process: in a shared one, a crash would fail every job under way."""
+
+    def __init__(self) -> None:
+        self._latest: dict[Any, Future[Any]] = {}
+
+    def submit(self, job: Job, cache: Cache) -> Future[Any]:
+        # Unlike multiprocessing's, these workers do not run the user's script again.
+        from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+        for executor in [each for each, future in self._latest.items() if future.done()]:
+            try:
+                self._latest[executor] = executor.submit(work_on, job, cache)
+                return self._latest[executor]
+            except BrokenProcessPool:
+                del self._latest[executor]
+        executor = ProcessPoolExecutor(
+            1,
+            initializer=_start_worker,
+            initargs=(os.getpid(),),
+            env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"},
+        )
+        self._latest[executor] = executor.submit(work_on, job, cache)
+        return self._latest[executor]
+
+    def close(self) -> None:
+        for executor, future in self._latest.items():
+            executor.shutdown(kill_workers=not future.done())
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Pool]:
+    if not has_extra("cluster"):
+        raise SynparseError(f"--scheduler needs Dask: {install_hint('cluster')}")
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SynparseError(f"no Dask scheduler answers at {address}: {error}") from error
+    with client:
+        if not client.nthreads():
+            log.info(f"Waiting for a worker to join {address}.")
+        # When a worker dies, Dask gives its jobs to another.
+        executor = client.get_executor(pure=False)
+
+        def submit(job: Job, cache: Cache) -> Future[Any]:
+            if client.status != "running":
+                raise SynparseError(f"lost the scheduler at {address}; a rerun carries on")
+            return executor.submit(work_on, job, cache)
+
+        yield Pool(submit, _QUEUED_ON_CLUSTER)

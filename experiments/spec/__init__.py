@@ -1,0 +1,1 @@
+"""What a study asks for: its TOML file, checked, with the sweeps spelled out."""

@@ -1,0 +1,127 @@
+"""A study from its spec to its report."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from experiments.designs.planner import Planner
+from experiments.designs.table import plan_runs
+from experiments.report.folder import write_results
+from experiments.report.results import describe_run
+from experiments.running.cache import Cache
+from experiments.running.jobs import Job, Run, has_extra, install_hint, with_inputs
+from experiments.running.pools import open_pool
+from experiments.running.runner import Outcomes, run_jobs
+from experiments.spec.loading import load_spec
+from experiments.spec.sources import Sources
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import StrPath
+from treebanks.support.progress import log
+from treebanks.support.threads import count_jobs
+
+_CACHE = "cache"
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study that has run."""
+
+    findings: list[str]
+    report: Path
+    failures: list[str]  # each failed job with its cause
+    computed: int  # jobs that were not in the cache
+    rows: list[dict[str, Any]] = field(repr=False)  # those of `results.csv`
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What running a study would do."""
+
+    cached: list[str]
+    to_run: list[str]
+    later: int  # about how many more runs the results of these will choose
+    missing: list[str]  # extras and data sets, each with how to get it
+
+
+def plan_study(
+    spec: StrPath, output: StrPath | None = None, *, scheduler: str | None = None
+) -> Plan:
+    """Check a spec and list its jobs. Nothing is computed or written."""
+    planner, outcomes = _open(spec, output)
+    wanted = _jobs(plan_runs(planner, outcomes))
+    missing = outcomes.missing(wanted)
+    extras = [job.extra for job in missing] + ["cluster"] * (scheduler is not None)
+    return Plan(
+        [job.title for job in with_inputs(wanted) if outcomes.settled(job)],
+        [job.title for job in missing],
+        planner.later,
+        [*planner.sources.absent.values(), *_missing_extras(extras)],
+    )
+
+
+def run_study(
+    spec: StrPath, output: StrPath, *, jobs: int | None = None, scheduler: str | None = None
+) -> Study:
+    """Run the jobs that `output` does not hold yet, and write the results there.
+
+    `spec` is a TOML file or the name of a shipped study. `jobs` is the number of local processes;
+    with `scheduler`, the workers of that Dask cluster run the jobs instead. A job that fails
+    raises no error: it is listed in `failures`, and tried again by the next run.
+    """
+    count_jobs(jobs)
+    planner, outcomes = _open(spec, output)
+    runs, cache = plan_runs(planner, outcomes), outcomes.cache
+    assert cache is not None
+    if planner.sources.absent:
+        raise SynparseError(next(iter(planner.sources.absent.values())))
+    folder = Path(output) / planner.spec.path.stem
+    _check_folders(folder, cache.root, [planner.spec.path, *planner.sources.paths])
+    cache.prepare()
+    planner.sources.remember()
+    if missing := outcomes.missing(_jobs(runs)):
+        for note in _missing_extras(job.extra for job in missing) if scheduler is None else ():
+            log.warning(f"Some jobs will fail: {note}")
+        with open_pool(jobs, scheduler) as pool:
+            while missing:  # results choose further runs, such as those on test
+                log.info(f"Jobs to run: {len(missing):,}.")
+                run_jobs(missing, pool, outcomes)
+                runs = plan_runs(planner, outcomes)
+                missing = outcomes.missing(_jobs(runs))
+    rows = [describe_run(name, run, outcomes) for name, own in runs.items() for run in own]
+    failed = [job for job in with_inputs(_jobs(runs)) if job.key in outcomes.failures]
+    failures = [f"{job.title}: {outcomes.failures[job.key]}" for job in failed]
+    findings = write_results(folder, planner.spec, rows, failures, cache)
+    return Study(findings, folder / "report.html", failures, outcomes.computed, rows)
+
+
+def _open(source: StrPath, output: StrPath | None) -> tuple[Planner, Outcomes]:
+    spec = load_spec(source)
+    cache = None if output is None else Cache(Path(output).absolute() / _CACHE)
+    sources = Sources(spec.path.parent, cache and cache.root / "hashes.json")
+    return Planner(spec, sources), Outcomes(cache)
+
+
+def _jobs(runs: dict[str, list[Run]]) -> list[Job]:
+    return [run.job for own in runs.values() for run in own]
+
+
+def _missing_extras(needed: Iterable[str | None]) -> list[str]:
+    extras = sorted(set(filter(None, needed)))
+    return [
+        f"the extra {e} is not installed; {install_hint(e)}" for e in extras if not has_extra(e)
+    ]
+
+
+def _check_folders(results: Path, cache: Path, inputs: list[Path]) -> None:
+    if results.name == _CACHE:
+        raise SynparseError(f"{results} is the folder of the cache; give the spec another name")
+    for folder in (results, cache):
+        real = folder.resolve()
+        existing = next(path for path in (real, *real.parents) if path.exists())
+        if not (existing.is_dir() and os.access(existing, os.W_OK)):
+            raise SynparseError(f"{existing}: not a folder that can be written to")
+        for path in map(Path.resolve, inputs):
+            if path.is_relative_to(real) or real.is_relative_to(path):
+                raise SynparseError(f"{folder} overlaps the input {path}; choose another --output")

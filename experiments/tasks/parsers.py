@@ -1,0 +1,54 @@
+"""Training our parser and scoring it."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from experiments.running.cache import Workspace
+from experiments.tasks.data import training_trees
+from experiments.tasks.scoring import parse_and_score
+from experiments.tasks.spaces import read_space
+from parsing_ext.parser import Parser
+from parsing_ext.settings import Settings
+from parsing_ext.training.library import parse_trees
+from parsing_ext.training.train import Run, train_model
+from treebanks.word_vectors import WordVectors
+
+_MODEL = "parser.model"
+
+
+def train(work: Workspace) -> dict[str, Any]:
+    """Keep a model for several runs to share."""
+    parser, values = _train(work)
+    parser.save(work.output / _MODEL)
+    return values
+
+
+def score(work: Workspace) -> dict[str, Any]:
+    """Score a kept model. Given a space, it replaces unknown words by their neighbours."""
+    parser = Parser.load(work.input("model") / _MODEL)
+    if "space" in work.job.inputs:
+        vectors = WordVectors.from_arrays(read_space(work).to_arrays())  # as a model keeps them
+        settings = replace(parser.model.settings, oov="nearest")
+        parser = Parser(replace(parser.model, settings=settings, vectors=vectors))
+    return parse_and_score(work, lambda gold: parse_trees(parser, gold, 1))
+
+
+def train_and_score(work: Workspace) -> dict[str, Any]:
+    """For a model that holds its vectors: a grid of those would fill the disk."""
+    parser, values = _train(work)
+    return values | parse_and_score(work, lambda gold: parse_trees(parser, gold, 1))
+
+
+def _train(work: Workspace) -> tuple[Parser, dict[str, Any]]:
+    trees = training_trees(work)
+    vectors = read_space(work) if "space" in work.job.inputs else None
+    settings = Settings(**work.settings["parser"], seed=work.settings["seed"])
+    start = time.process_time()
+    model = train_model(trees, settings, vectors, Run(jobs=1))
+    return Parser(model), {
+        "trees": len(trees),
+        "splits": model.settings.splits,
+        "grammars": model.settings.grammars,
+        "train_seconds": round(time.process_time() - start, 3),
+    }

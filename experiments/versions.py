@@ -1,0 +1,32 @@
+"""A version of each method, which is part of the cache key of every job that uses it.
+
+Raise a number with any change that alters that method's results. Those jobs, and the jobs that
+read what they made, then run again. A method that is not listed has version 1.
+"""
+
+VERSIONS = {
+    "tokeniser": 1,
+    "tree reader": 1,
+    "tag reader": 1,
+    "vector reader": 1,
+    "vocabulary": 1,  # choosing the words of a space, for every embedding method
+    "method scode": 1,  # likewise "method glove", and so on
+    "method scode-subword": 1,
+    "sync-score": 1,
+    "word benchmarks": 1,
+    "picture": 1,
+    "grammar training": 1,  # for every lexicon
+    "lexicon counts": 1,
+    "lexicon pooled": 1,
+    "lexicon featured": 1,
+    "lexicon learned": 1,
+    "span scorer": 1,
+    "decoding": 1,
+    "oov nearest": 1,
+    "benepar": 1,
+    "evalb": 1,
+}
+
+
+def versions_of(*methods: str) -> dict[str, int]:
+    return {method: VERSIONS.get(method, 1) for method in methods}
