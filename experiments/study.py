@@ -99,7 +99,7 @@ def run_study(
 def _open(source: StrPath, output: StrPath | None) -> tuple[Planner, Outcomes]:
     spec = load_spec(source)
     cache = None if output is None else Cache(Path(output).absolute() / _CACHE)
-    sources = Sources(spec.path.parent, cache and cache.root / "hashes.json")
+    sources = Sources(spec.path.parent, cache.root / "hashes.json" if cache else None)
     return Planner(spec, sources), Outcomes(cache)
 
 

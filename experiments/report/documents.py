@@ -34,7 +34,8 @@ def build_documents(
     sections = list(_sections(spec, rows, cache))
     findings = [section.finding for section in sections if section.finding]
     findings = findings or ["The runs that finished give no finding."]
-    texts, drawn, images = {"results.csv": to_csv(rows), "spec.toml": spec.text}, {}, {}
+    texts, images = {"results.csv": to_csv(rows), "spec.toml": spec.text}, {}
+    drawn: dict[str, bytes] = {}
     markdown = [f"# {markdown_text(spec.title)}\n", *(f"{markdown_text(f)}\n" for f in findings)]
     markdown += [f"Failed: {markdown_text(failure)}\n" for failure in failures]
     for section in sections:
@@ -69,4 +70,7 @@ def _sections(spec: Spec, rows: list[Row], cache: Cache) -> Iterator[Section]:
         done = select(rows, experiment=name, status="done")
         section = SECTIONS[table.kind](done, cache) if done else Section(name)
         parts = [replace(part, name=f"{name}_{part.name}") for part in section.parts]
-        yield replace(section, title=table.title or section.title, parts=parts)
+        title, finding = table.title or section.title, section.finding
+        if finding and sum(other.kind == table.kind for other in spec.experiments.values()) > 1:
+            finding = f"{title}. {finding}"
+        yield Section(title, finding, parts)

@@ -108,7 +108,7 @@ def label_spaces(spaces: Sequence[Space], ignore: Collection[str] = ()) -> dict[
     namesakes: dict[str, list[Space]] = {}
     for space in described:
         namesakes.setdefault(space.name, []).append(space)
-    labels = {}
+    labels: dict[Space, str] = {}
     for name, group in namesakes.items():
         if any(space.path for space in group):
             labels |= {

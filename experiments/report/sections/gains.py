@@ -81,6 +81,13 @@ def _gains(size: Any, parser: str, twins: dict[str, Row], spaces: dict[str, list
     )
 
 
+def mean_ranks(cells: list[Gains]) -> Gains:
+    """The cells that have the most spaces as one, whose gains are the spaces' ranks in each."""
+    widest = max(cells, key=lambda cell: len(cell.spaces))
+    alike = [cell for cell in cells if np.array_equal(cell.spaces, widest.spaces)]
+    return replace(widest, gains=np.column_stack([rankdata(cell.means) for cell in alike]))
+
+
 def collect_predictors(rows: list[Row]) -> dict[str, dict[str, float]]:
     """Each predictor's score for each space. A benchmark counts only if every space has it."""
     coherent = select(rows, measure="sync-score")

@@ -26,6 +26,7 @@ from experiments.report.sections.gains import (
     Gains,
     collect_gains,
     collect_predictors,
+    mean_ranks,
 )
 from experiments.running.cache import Cache
 from experiments.statistics import (
@@ -52,7 +53,8 @@ def report_link(rows: list[Row], _: Cache) -> Section:
     trained = [cell.without_random() for cell in cells]
     main = _adjusted([_correlate(cell, predictors[FINE]) for cell in trained])
     with_random = _adjusted([_correlate(cell, predictors[FINE]) for cell in cells])
-    finding = f"{_answer(trained, main, treebank)} {_size_of_gains(trained)}"
+    overall = [_correlate(mean_ranks(each), predictors[FINE]) for each in (trained, cells)]
+    sentences = [_answer(*overall), _by_condition(trained, main), _size_of_gains(trained)]
     parts: list[Part] = [
         _scatter(cells, predictors[FINE]),
         _main_table(cells, main, with_random),
@@ -62,13 +64,13 @@ def report_link(rows: list[Row], _: Cache) -> Section:
     if ALL_BENCHMARKS in predictors:
         table, verdict = _against_benchmarks(trained, predictors)
         parts.append(table)
-        finding += verdict
+        sentences.append(verdict)
     if any(len(set(cell.samples)) > 1 for cell in cells):
         parts.append(_sample_table(trained, predictors[FINE]))
     if with_subwords := collect_gains(rows, subwords=True):
         parts.append(_subword_table(cells, with_subwords))
     parts.append(_space_table(cells, predictors))
-    return Section(f"sync-score and parsing: {treebank}", finding.strip(), parts)
+    return Section(f"sync-score and parsing: {treebank}", " ".join(filter(None, sentences)), parts)
 
 
 def _of(cell: Gains, scores: Scores) -> np.ndarray:
@@ -97,37 +99,39 @@ def _place(cell: Gains) -> list[str]:
     return [str(cell.size), cell.parser]
 
 
-def _answer(cells: list[Gains], estimates: list[Estimate], treebank: str) -> str:
-    tested = [(c, e) for c, e in zip(cells, estimates, strict=True) if not math.isnan(e.p_value)]
-    if not tested:
+def _answer(overall: Estimate, with_random: Estimate) -> str:
+    """One test, so that the headline needs no correction."""
+    if math.isnan(overall.p_value):
         return (
             "This study cannot tell whether sync-score predicts parsing F1: a test needs "
             f"{LEAST_SPACES} spaces of {LEAST_FAMILIES} families besides rand, and unequal gains."
         )
-    rising = [cell.title for cell, e in tested if e.p_value < LEVEL and e.value > 0]
-    falling = [cell.title for cell, e in tested if e.p_value < LEVEL and e.value < 0]
-    conditions = f"the {len(tested)} conditions tested (treebank {treebank})"
-    if len(rising) == len(tested):
-        answer = f"Yes: sync-score predicts the gain in parsing F1 in each of {conditions}."
-    elif rising:
-        answer = (
-            f"In part: sync-score predicts the gain in parsing F1 in {len(rising)} of "
-            f"{conditions}: {'; '.join(rising)}."
-        )
+    if overall.p_value >= LEVEL:
+        answer = "Not shown: overall, sync-score does not significantly predict the gain in F1."
+    elif overall.value > 0:
+        answer = "Yes: spaces with a higher sync-score give a larger gain in parsing F1."
     else:
-        answer = (
-            f"Not shown: in none of {conditions} does the gain in parsing F1 rise significantly "
-            "with sync-score."
-        )
-    if falling:
-        answer += f" The gain falls as sync-score rises for {'; '.join(falling)}."
+        answer = "No: spaces with a higher sync-score give a smaller gain in parsing F1."
+    answer += (
+        f" Over {overall.spaces} spaces in {overall.families} families, Spearman's ρ with a "
+        f"space's mean rank in gain is {number(overall.value)} (95% interval "
+        f"{number(overall.low)} to {number(overall.high)}; p {probability(overall.p_value)})."
+    )
+    if with_random.spaces > overall.spaces:
+        answer += f" With rand as well it is {_with_p(with_random)[0]}."
+    return answer
+
+
+def _by_condition(cells: list[Gains], estimates: list[Estimate]) -> str:
+    tested = [(c, e) for c, e in zip(cells, estimates, strict=True) if not math.isnan(e.p_value)]
+    if len(tested) < 2:
+        return ""
     values = [estimate.value for _, estimate in tested]
-    cell, top = max(tested, key=lambda pair: pair[1].value)
+    clear = [f"{cell.title} ({number(e.value)})" for cell, e in tested if e.p_value < LEVEL]
     return (
-        f"{answer} Without rand, Spearman's ρ has a median of {number(float(np.median(values)))} "
-        f"and runs from {number(min(values))} to {number(top.value)} ({cell.title}; 95% interval "
-        f"{number(top.low)} to {number(top.high)}). The tests treat each family of spaces as one "
-        "unit, and are corrected for their number."
+        f"In the {len(tested)} conditions of parser and size, ρ runs from {number(min(values))} to "
+        f"{number(max(values))}; after Holm's correction it is significant for "
+        f"{'; '.join(clear) or 'none alone'}."
     )
 
 
@@ -237,7 +241,7 @@ def _against_benchmarks(cells: list[Gains], predictors: dict[str, Scores]) -> tu
         return table, ""
     signs = [np.sign(lead.value) for lead in tested if lead.p_value < LEVEL]
     return table, (
-        f" The ρ of sync-score is above the word benchmarks' in {sum(e.value > 0 for e in tested)} "
+        f"The ρ of sync-score is above the word benchmarks' in {sum(e.value > 0 for e in tested)} "
         f"of {len(tested)} conditions; it is significantly above in {signs.count(1)} and below in "
         f"{signs.count(-1)}."
     )

@@ -45,7 +45,7 @@ def report_parsing(rows: list[Row], cache: Cache) -> Section:
             f"F1 on {test[0]['sentences']:,} test sentences, after every choice was made on dev."
         )
         parts.append(_contrast_table("test", caption, "Training", contrasts))
-        finding = _finding(treebank, contrasts)
+        finding = _finding(contrasts)
     if dev := select(rows, stage="dev"):
         parts += _dev_parts(dev, sizes)
     if moved := select(rows, stage="transfer"):
@@ -71,7 +71,8 @@ def _dev_parts(dev: list[Row], sizes: list[Any]) -> list[Part]:
     best_rows, beta_rows, lines = [], [], []
     for parser, own in group(dev, "parser").items():
         betas = group(own, "beta") if "beta" in own[0] else {None: own}
-        cells, means = [], {}
+        cells = []
+        means: dict[str, float] = {}
         for size in sizes:
             tried = {b: at for b, runs in betas.items() if (at := select(runs, size=size))}
             beta = max(tried, key=lambda b: (_mean_f1(tried[b]), b), default=None)
@@ -128,7 +129,7 @@ def _contrast_table(name: str, caption: str, setting: str, contrasts: list[_Cont
     return Table(name, f"{caption} {_BOOTSTRAP}", header, rows, labels=2)
 
 
-def _finding(treebank: str, contrasts: list[_Contrast]) -> str:
+def _finding(contrasts: list[_Contrast]) -> str:
     changes: dict[tuple[str, str], list[str]] = {}
     for setting, runs, gain in contrasts:
         if gain is not None:
@@ -142,7 +143,7 @@ def _finding(treebank: str, contrasts: list[_Contrast]) -> str:
         else f"The parser {parser} differs from the baseline by {', '.join(found)}."
         for (role, parser), found in changes.items()
     ]
-    return f"On treebank {treebank}: {' '.join(sentences)}" if sentences else ""
+    return " ".join(sentences)
 
 
 def _cost_table(test: list[Row]) -> Table:
