@@ -90,7 +90,8 @@ def run_study(
                 runs = plan_runs(planner, outcomes)
                 missing = outcomes.missing(_jobs(runs))
     rows = [describe_run(name, run, outcomes) for name, own in runs.items() for run in own]
-    failed = [job for job in with_inputs(_jobs(runs)) if job.key in outcomes.failures]
+    causes = outcomes.failures.keys() - outcomes.blocked
+    failed = [job for job in with_inputs(_jobs(runs)) if job.key in causes]
     failures = [f"{job.title}: {outcomes.failures[job.key]}" for job in failed]
     findings = write_results(folder, planner.spec, rows, failures, cache)
     return Study(findings, folder / "report.html", failures, outcomes.computed, rows)

@@ -21,6 +21,7 @@ class Outcomes:
     cache: Cache | None
     records: dict[str, Record] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
+    blocked: set[str] = field(default_factory=set)  # failures that only follow from another
     computed: int = 0
 
     def record(self, job: Job) -> Record | None:
@@ -46,7 +47,8 @@ def run_jobs(jobs: list[Job], pool: Pool, outcomes: Outcomes) -> None:
         for job, outcome in _finish(jobs, pool, outcomes):
             if isinstance(outcome, str):
                 outcomes.failures[job.key] = outcome
-                log.warning(f"Failed: {job.title}: {outcome}")
+                if job.key not in outcomes.blocked:
+                    log.warning(f"Failed: {job.title}: {outcome}")
             else:
                 outcomes.records[job.key] = outcome
                 outcomes.computed += 1
@@ -69,7 +71,8 @@ def _finish(jobs: list[Job], pool: Pool, outcomes: Outcomes) -> Iterator[tuple[J
             job = jobs[place := heapq.heappop(ready)]
             failed = [each for each in job.inputs.values() if each.key in outcomes.failures]
             if failed:
-                yield job, f"it needs {failed[0].title}, which failed"
+                outcomes.blocked.add(job.key)
+                yield job, outcomes.failures[failed[0].key]
                 graph.done(place)
             else:
                 running[pool.submit(job, outcomes.cache)] = place

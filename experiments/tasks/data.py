@@ -1,5 +1,6 @@
 """Users' corpora, treebanks and tags, read once into the plain files that other jobs share."""
 
+import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,8 +12,10 @@ import numpy as np
 
 from embeddings.corpus_text import read_blocks, respell, tokenise
 from experiments.running.cache import Workspace
+from treebanks.brackets import read_brackets
 from treebanks.masc import clean_masc
-from treebanks.reader import parse_tree, read_trees
+from treebanks.normalise import normalise
+from treebanks.reader import read_trees
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import list_files, open_bytes, plain_suffix, write_text
 from treebanks.tagged import Tagged, count_tags
@@ -61,7 +64,8 @@ def _lines(folder: Path) -> list[str]:
 
 
 def _parse(lines: Iterable[str]) -> list[Tree]:
-    return [parse_tree(line) for line in lines]
+    forests = read_brackets(io.StringIO("\n".join(lines)), TREES)
+    return [tree for forest in forests for tree in normalise(forest).trees()]
 
 
 def tokenise_corpus(work: Workspace) -> dict[str, Any]:

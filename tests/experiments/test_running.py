@@ -83,6 +83,7 @@ def test_a_failed_job_is_reported_and_stops_no_other(tiny, cli):
     assert done.status == 1
     assert "there are 340 training trees" in done.err
     study = run(tiny)
+    assert len(study.failures) == 3  # the models, and not the scores that need them
     assert {(row["size"], row["status"]) for row in study.rows} == {(9000, "failed"), (40, "done")}
     assert "there are 340 training trees" in study.report.read_text("utf-8")
 

@@ -115,7 +115,7 @@ def _answer(overall: Estimate, with_random: Estimate) -> str:
     answer += (
         f" Over {overall.spaces} spaces in {overall.families} families, Spearman's ρ with a "
         f"space's mean rank in gain is {number(overall.value)} (95% interval "
-        f"{number(overall.low)} to {number(overall.high)}; p {probability(overall.p_value)})."
+        f"{number(overall.low)} to {number(overall.high)}; p: {probability(overall.p_value)})."
     )
     if with_random.spaces > overall.spaces:
         answer += f" With rand as well it is {_with_p(with_random)[0]}."
