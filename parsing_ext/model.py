@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from parsing_ext.grammar.closure import Closure
+from parsing_ext.grammar.gaps import GapNetwork
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.lexicon.lexicon import Lexicon, Substates
 from parsing_ext.settings import Settings
@@ -41,3 +42,4 @@ class Model:
     projection: Projection | None
     vectors: WordVectors | None
     scorer: "SpanScorer | None"
+    gaps: GapNetwork | None

@@ -47,11 +47,15 @@ class Settings:
         ours = self.lexicon == "learned"
         # The paper's sizes: 2 splits at 300 trees, 4 at 3000 and 6 at 40,000.
         splits = min(max(round(2 + 0.82 * math.log(trees / 300)), 1), 6)
+        grammars = 1
+        if ours:  # it shares statistics between words, so it can afford finer substates
+            splits = max(min(splits + 1, 5), splits)
+            grammars = min(max(round(16 * (300 / trees) ** 0.3), 4), 16)
         features = ("identity", "embedding" if has_vectors else "morphology")
         return replace(
             self,
             splits=splits if self.splits is None else self.splits,
-            grammars=self.grammars or (8 if ours else 1),
+            grammars=self.grammars or grammars,
             signatures=self.signatures or ("english" if {"NN", "IN"} <= set(tags) else "general"),
             features=self.features or features,
         )

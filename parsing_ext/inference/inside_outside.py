@@ -32,6 +32,7 @@ class Scores(NamedTuple):
     inside: np.ndarray  # float32 [items, width]
     outside: np.ndarray  # float32 [items, width]
     exponents: np.ndarray  # int32 [items]; IMPOSSIBLE where the inside is zero
+    factors: np.ndarray  # float32 [edges]: each edge's rule probabilities are multiplied by this
     posteriors: np.ndarray  # float32 [edges]
 
 
@@ -39,7 +40,9 @@ def blank_scores(items: int, edges: int, width: int) -> Scores:
     """Scores in which everything is impossible until its leaves are filled in."""
     inside, outside = np.zeros((2, items, width), np.float32)
     exponents = np.full(items, IMPOSSIBLE, np.int32)
-    return Scores(inside, outside, exponents, np.zeros(edges, np.float32))
+    return Scores(
+        inside, outside, exponents, np.ones(edges, np.float32), np.zeros(edges, np.float32)
+    )
 
 
 @helper
@@ -91,7 +94,8 @@ def _fill_inside(grammar: Grammar, edges: np.ndarray, scores: Scores) -> None:
             store(inside, lane, splat(0.0))
         for edge in range(first, last):
             exponent = exponents[edges[edge, LEFT]] + exponents[edges[edge, RIGHT]]
-            _add_inside(grammar, _edge_at(edges, edge), power_of_two(exponent - largest), inside)
+            scale = power_of_two(exponent - largest) * scores.factors[edge]
+            _add_inside(grammar, _edge_at(edges, edge), scale, inside)
         sums = splat(0.0)
         for lane in range(parent * width, (parent + 1) * width, LANES):
             sums += load(inside, lane)
@@ -149,7 +153,7 @@ def inside_outside(grammar: Grammar, edges: np.ndarray, roots: np.ndarray, score
             scores.outside[root, 0] = 1 / scores.inside[root, 0]
     for number in range(len(edges)):
         edge = _edge_at(edges, number)
-        scale = _edge_scale(edge, scores.exponents)
+        scale = _edge_scale(edge, scores.exponents) * scores.factors[number]
         scores.posteriors[number] = _pass_outside(grammar, edge, scale, scores)
     swap_float_mode(mode)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsing_ext.grammar.gaps import edge_factors
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference.chart import fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
@@ -27,8 +28,8 @@ class Pruning(NamedTuple):
     first: float  # the first grammar prunes for the others
 
 
-THOROUGH = Pruning(1e-5, 1e-5, 1e-6)
-FAST = Pruning(3e-5, 1e-4, 1e-4)
+THOROUGH = Pruning(1e-4, 1e-4, 1e-5)
+FAST = Pruning(3e-4, 3e-4, 1e-4)
 
 
 class Posteriors(NamedTuple):
@@ -99,14 +100,20 @@ class Search:
             if rough is None:
                 return None
             forest, alive = prune(forest, rough.edges[0] > pruning.projected)
-        first = score_forest(forest, members[0].grammar, emissions[alive])
+        gaps = self._model.gaps
+        logs = None if gaps is None else gaps.log_factors(lexicon.dense_features(words))
+        factors = 1.0 if logs is None else edge_factors(forest, logs)
+        first = score_forest(forest, members[0].grammar, emissions[alive], factors)
         if first is None or len(members) == 1:
             return first
         forest, kept = prune(forest, first.edges[0] > pruning.first)
         alive = alive[kept]
         leaves, tag_scores = leaves.take(alive), tag_scores[alive]
-        found = [score_forest(forest, members[0].grammar, emissions[alive])]
-        found += [score_forest(forest, m.grammar, emit(m, leaves, tag_scores)) for m in members[1:]]
+        factors = 1.0 if logs is None else edge_factors(forest, logs)
+        found = [
+            score_forest(forest, member.grammar, emit(member, leaves, tag_scores), factors)
+            for member in members
+        ]
         parsed = [result for result in found if result is not None]
         if not parsed:
             return first
@@ -115,9 +122,15 @@ class Search:
         )
 
 
-def score_forest(forest: Forest, grammar: Grammar, emissions: np.ndarray) -> Posteriors | None:
-    """None if the grammar gives the forest no probability. `emissions` is [leaves, width]."""
+def score_forest(
+    forest: Forest, grammar: Grammar, emissions: np.ndarray, factors: np.ndarray | float = 1.0
+) -> Posteriors | None:
+    """None if the grammar gives the forest no probability.
+
+    `emissions` is [leaves, width]; `factors` [edges] multiply the rules' probabilities.
+    """
     scores = blank_scores(len(forest.items), len(forest.edges), emissions.shape[1])
+    scores.factors[:] = factors
     scores.inside[NOTHING, 0], scores.exponents[NOTHING] = 1, 0
     scores.inside[forest.leaves], scores.exponents[forest.leaves] = emissions, 0
     inside_outside(grammar, forest.edges, _ROOTS, scores)

@@ -54,6 +54,12 @@ class Design(NamedTuple):
         return sums
 
 
+def dense_design(values: np.ndarray) -> Design:
+    """A full float32 matrix, for products while parsing: BLAS's threads would fight with ours."""
+    columns = np.tile(np.arange(values.shape[1], dtype=np.int32), (len(values), 1))
+    return Design(columns, values, values.shape[1])
+
+
 def grouping(groups: np.ndarray, size: int) -> Design:
     """The matrix whose transpose sums rows by their group."""
     return Design(groups.astype(np.int32)[:, None], np.ones((len(groups), 1), np.float32), size)

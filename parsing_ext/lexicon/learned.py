@@ -17,23 +17,27 @@ _SUBSTATE_TEMPLATES = ["signature"]
 _TAG_PENALTY = 0.5
 _SUBSTATE_PENALTY = 0.7
 _TAG_STRENGTH = 3.0
-_SUBSTATE_STRENGTH = 6.0
-_SMOOTHING = 0.12
+_SMOOTHING = 0.06
 _MOMENTUM = 0.7
 _MAX_DENSE = 128  # wider vectors keep their main directions
-_VECTOR_LENGTH = 1.6
-_WHITENING = 0.0
-_POWER = 0.5
+# With more trees the guesses earn more trust. Each pair goes with the two numbers of tokens.
+_TOKENS = (7_000, 60_000)
+_VECTOR_LENGTH = (1.6, 3.0)
+_SUBSTATE_STRENGTH = (6.0, 20.0)
 
 
 class LearnedLexicon:
     def __init__(self, uses: Uses, settings: Settings, vectors: WordVectors | None) -> None:
         features = Features.collect(uses.forms, _TAG_TEMPLATES, vectors)
+        length, strength = (
+            float(np.interp(uses.counts.sum(), _TOKENS, ends))
+            for ends in (_VECTOR_LENGTH, _SUBSTATE_STRENGTH)
+        )
         if vectors is not None:
-            features = replace(features, projection=_standardising(vectors, uses.words))
+            features = replace(features, projection=_standardising(vectors, uses.words, length))
         design = features.encode(uses.forms)
         # The guesses matter for rare words, so a word weighs only as the root of its count.
-        self._discounts = (uses.word_counts[uses.rows] ** -_POWER)[:, None]
+        self._discounts = (uses.word_counts[uses.rows] ** -0.5)[:, None]
         importance = uses.counts * self._discounts[:, 0]
         slots = [slot for template in _SUBSTATE_TEMPLATES for slot in features.slots(template)]
         self.lexicon = Lexicon(
@@ -47,7 +51,7 @@ class LearnedLexicon:
             features=features,
             tag_weights=fit_tags(design, uses, importance, _TAG_PENALTY),
             sparse_keys=seen_keys(design, slots, uses),
-            substate_strength=_SUBSTATE_STRENGTH,
+            substate_strength=strength,
             smoothing=_SMOOTHING,
         )
         self.leaves = uses.leaves(self.lexicon)
@@ -82,13 +86,12 @@ class LearnedLexicon:
         return Estimate(self._by_entry.transposed_times(expected), weights, velocity)
 
 
-def _standardising(vectors: WordVectors, words: list[str]) -> np.ndarray:
-    """The projection that centres the words' vectors and gives every space one scale."""
+def _standardising(vectors: WordVectors, words: list[str], length: float) -> np.ndarray:
+    """The projection that centres the words' vectors and gives them a typical `length`."""
     matrix, found = vectors.lookup(words)
     mean = matrix[found].mean(0, dtype=np.float64)
     centred = matrix[found] - mean
     variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
     variances, axes = variances[-_MAX_DENSE:], axes[:, -_MAX_DENSE:]
-    scales = (variances + 0.01 * variances.mean() + 1e-20) ** (-_WHITENING / 2)
-    axes = axes * scales * _VECTOR_LENGTH / np.sqrt((variances * scales**2).sum() + 1e-6)
+    axes = axes * length / np.sqrt(variances.sum() + 1e-12)
     return np.vstack([axes, -mean @ axes]).astype(np.float32)

@@ -116,6 +116,10 @@ class Lexicon:
         totals = (counts.sum(1, keepdims=True) + strengths) * self.tag_shares
         return Words(features, entries, backoff, (counts + backoff) / totals)
 
+    def dense_features(self, words: Words) -> np.ndarray:
+        """A constant and the projected vector, float32 [words, dense]."""
+        return words.features.values[:, : self.features.dense]
+
     def select(self, words: Words, positions: np.ndarray, tags: np.ndarray) -> Leaves:
         """The leaves with these `tags` over the words at these `positions`."""
         dense = self.features.dense

@@ -17,6 +17,7 @@ PADDING = -1
 _GRAFTED_SHARE = 0.5  # of each epoch's sentences
 _GRAFTS = 2
 _LONGEST_GRAFTED = 60  # words; a span's cost grows with the square of its sentence
+_MAX_FEATURES = 16_000  # rarer ones would be most of the network's size
 _FEATURE_DROPOUT = 0.1
 _VECTOR_DROPOUT = 0.1
 
@@ -56,7 +57,7 @@ class Examples:
             for word in tree.words()
             for feature in spelling_features(word)
         )
-        features = [feature for feature, count in counts.items() if count > 1]
+        features = [feature for feature, count in counts.most_common(_MAX_FEATURES) if count > 1]
         self.inventory = Inventory(labels, list(tags), features, self.vectors.shape[1])
         self._features = feature_ids(list(words), number_features(features))
         # Rare features are hidden most, so that training meets unknown ones as new text does.

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from parsing_ext.grammar.closure import Closure
+from parsing_ext.grammar.gaps import REACH, ROLES, GapNetwork
 from parsing_ext.grammar.latent import Grammar, from_rows
 from parsing_ext.grammar.skeleton import NO_CHILD, Skeleton
 from parsing_ext.lexicon.features import TEMPLATES, Features
@@ -40,6 +41,7 @@ def save_model(model: Model, path: StrPath) -> None:
         "features": features.names,
         "lexicon_has_vectors": features.vectors is not None,
         "has_projection": model.projection is not None,
+        "has_gaps": model.gaps is not None,
         **{name: getattr(lexicon, name) for name in _LEXICON_NUMBERS},
     }
     arrays = {
@@ -56,6 +58,8 @@ def save_model(model: Model, path: StrPath) -> None:
     if model.projection is not None:
         arrays |= _grammar_arrays("projection/", model.projection.grammar)
         arrays["projection/averaging"] = pack(model.projection.averaging)
+    if model.gaps is not None:
+        arrays |= {f"gaps/{name}": pack(part) for name, part in model.gaps._asdict().items()}
     for prefix, part in (("vectors/", model.vectors), ("scorer/", model.scorer)):
         if part is not None:
             arrays |= {prefix + name: array for name, array in part.to_arrays().items()}
@@ -94,8 +98,11 @@ def load_model(path: StrPath) -> Model:
             from parsing_ext.spans.scorer import SpanScorer
 
             scorer = SpanScorer.from_arrays(archive.group("scorer/"))
+        gaps = _read_gaps(archive, closure, lexicon) if header["has_gaps"] else None
         facts, habits = dict(header["facts"]), TokenHabits.from_dict(header["habits"])
-    return Model(settings, facts, habits, closure, lexicon, members, projection, vectors, scorer)
+    return Model(
+        settings, facts, habits, closure, lexicon, members, projection, vectors, scorer, gaps
+    )
 
 
 def _read_packed(archive: Archive, name: str, *shape: int | None) -> np.ndarray:
@@ -166,6 +173,13 @@ def _read_grammar(archive: Archive, prefix: str, closure: Closure) -> Grammar:
     weights = _read_packed(archive, prefix + "probabilities", len(pairs), width)
     require((weights >= 0).all(), "probabilities")
     return from_rows(closure.rules, sizes, starts, pairs, weights)
+
+
+def _read_gaps(archive: Archive, closure: Closure, lexicon: Lexicon) -> GapNetwork:
+    hidden = _read_packed(archive, "gaps/hidden", 2 * REACH * lexicon.features.dense, None)
+    units, outputs = hidden.shape[1], len(ROLES) * padded(len(closure.skeleton.labels))
+    require(units == padded(units), "gaps")
+    return GapNetwork(hidden, _read_packed(archive, "gaps/output", units, outputs))
 
 
 def _read_member(archive: Archive, prefix: str, closure: Closure, lexicon: Lexicon) -> Member:

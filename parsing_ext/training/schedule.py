@@ -2,19 +2,13 @@
 
 from dataclasses import dataclass
 
-from parsing_ext.settings import Settings
-
 
 @dataclass(frozen=True)
 class Schedule:
-    after_split: int = 30  # EM iterations
-    after_merge: int = 15
+    after_split: int = 18  # EM iterations
+    after_merge: int = 6
     noise: float = 0.1  # the most that a split changes a count, as a share of it
     merged_share: float = 0.5
-    smoothing: float = 0.01  # of every rule
-    rare_rule: float = 0.0  # a rule seen this often is smoothed half the rest of the way
+    smoothing: float = 0.03  # of every rule
+    rare_rule: float = 2.0  # a rule seen this often is smoothed half the rest of the way
     least_count: float = 1e-3  # of a row worth keeping
-
-
-def choose_schedule(settings: Settings, tokens: float) -> Schedule:
-    return Schedule()

@@ -18,8 +18,9 @@ from parsing_ext.storage.checkpoint import load_checkpoint, save_checkpoint
 from parsing_ext.storage.packing import rounded
 from parsing_ext.training.finishing import finish_member, project
 from parsing_ext.training.flat_treebank import FlatTreebank, flatten
+from parsing_ext.training.gap_fitting import fit_gaps
 from parsing_ext.training.rounds import GrammarTrainer, State
-from parsing_ext.training.schedule import choose_schedule
+from parsing_ext.training.schedule import Schedule
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log, task
 from treebanks.support.threads import count_jobs, ordered_map
@@ -84,6 +85,7 @@ def train_model(
         closure = Closure(treebank.skeleton, find_chains(treebank.skeleton, treebank.chains))
         projection = project(states[0], closure, settings.splits or 0)
         members = [finish_member(states.pop(0), closure) for _ in range(len(states))]
+        gaps = fit_gaps(trees, treebank.skeleton, trainer.lexicon, settings.seed)
     scorer = None
     if settings.span_scorer:
         from parsing_ext.spans.training import train_span_scorer
@@ -93,7 +95,9 @@ def train_model(
     if lexicon.features.vectors is None and settings.oov != "nearest" and scorer is None:
         vectors = None
     habits = learn_habits(trees)
-    return Model(settings, facts, habits, closure, lexicon, members, projection, vectors, scorer)
+    return Model(
+        settings, facts, habits, closure, lexicon, members, projection, vectors, scorer, gaps
+    )
 
 
 def _train_grammars(
@@ -101,7 +105,7 @@ def _train_grammars(
 ) -> list[State]:
     splits, grammars, jobs = settings.splits or 0, settings.grammars or 1, count_jobs(run.jobs)
     tokens = int(treebank.uses.counts.sum())
-    schedule = choose_schedule(settings, tokens)
+    schedule = Schedule()
     fingerprint = _hash(f"{__version__} {schedule} {inputs}".encode())
     at_once = min(jobs, grammars)
     within = max(min(jobs // at_once, tokens // _TOKENS_PER_THREAD), 1)

@@ -191,3 +191,16 @@ def test_the_loss_of_a_merge_is_exact_for_a_symbol_used_once():
     loss = gold_likelihoods(toy, emissions) - gold_likelihoods(toy, emissions, merged)
     losses = merge_losses(toy.treebank, toy.grammar, emissions, frequencies)
     assert losses[symbol, 0] == pytest.approx(loss, abs=1e-5)
+
+
+def test_an_edges_factor_multiplies_its_odds():
+    toy = Toy(3)
+    coarse = lay_out(toy.closure)
+    forest = expand(coarse, fill_chart(coarse, np.ones((3, 2), np.float32)), 0.0)
+    emissions = toy.emissions(forest.items[forest.leaves, SYMBOL] - toy.skeleton.first_tag)
+    grammar = toy.closure.close(toy.grammar)
+    before = score_forest(forest, grammar, emissions).edges[0]
+    edge = np.abs(before - 0.3).argmin()
+    factors = np.where(np.arange(len(before)) == edge, 5, 1)
+    after = score_forest(forest, grammar, emissions, factors).edges[0, edge]
+    assert after / (1 - after) == pytest.approx(5 * before[edge] / (1 - before[edge]), 1e-4)
