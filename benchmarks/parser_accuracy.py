@@ -1,25 +1,27 @@
 """Dev F1 of each kind of model on each training set, beside the Berkeley parser's.
 
-    python benchmarks/parser_accuracy.py --treebanks DATA/treebanks --vectors FOLDER --results F.jsonl
+    python benchmarks/parser_accuracy.py --treebanks DATA/treebanks --vectors FOLDER --results FILE
 
-FOLDER holds wiki.vec, bio.vec and french.vec. Finished runs are kept in the results file, so a
+FOLDER holds wiki.bin, bio.bin and french.bin. Finished runs are kept in the results file, so a
 second call does only what is missing.
 """
 
 import argparse
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsing_ext.inference.calibration import Calibration, fit_calibration
+from parsing_ext.training.held_out import judge_brackets, parse_raw
 from parsing_ext.training.library import train_parser
 from treebanks.evalb.scoring import evalb
 from treebanks.reader import read_trees
 from treebanks.sentences import Parse, Sentence
-from treebanks.tree import Tree
 
 
 class Data(NamedTuple):
@@ -50,18 +52,13 @@ MODELS: dict[str, tuple[bool, dict[str, Any]]] = {
     "default": (True, {}),
     "span-scorer": (True, {"span_scorer": True}),
 }
+WAYS: dict[str, dict[str, Any]] = {"max-rule": {"decoder": "max-rule"}, "fast": {"fast": True}}
 
 
-def calibration_error(gold: list[Tree], parses: list[Parse]) -> float:
+def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
     """The mean gap, in points, between confidence and the share of right brackets, in ten bins."""
-    confidences, right = [], []
-    for tree, parse in zip(gold, parses, strict=True):
-        assert parse.tree is not None
-        spans = set(tree.spans())
-        confidences += parse.confidences[1:]
-        right += [span in spans for span in parse.tree.spans()[1:]]
-    bins = np.minimum(np.array(confidences) * 10, 9).astype(int)
-    return 100 * np.abs(np.bincount(bins, np.subtract(confidences, right))).sum() / len(right)
+    bins = np.minimum(confidences * 10, 9).astype(int)
+    return 100 * np.abs(np.bincount(bins, confidences - right)).sum() / len(right)
 
 
 def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> dict[str, float]:
@@ -70,17 +67,29 @@ def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> d
     parser = train_parser(
         folder / "train.mrg",
         limit=data.limit,
-        embeddings=options.vectors / f"{data.vectors}.vec" if takes_vectors else None,
+        embeddings=options.vectors / f"{data.vectors}.bin" if takes_vectors else None,
         seed=seed,
+        jobs=options.jobs,
         **settings | ({"splits": data.splits} if "lexicon" in settings else {}),
     )
     gold = list(read_trees(folder / f"{options.part}.mrg"))
-    figures = {}
-    for decoder in options.decoders:
-        parses = list(parser.analyse((Sentence(tree.words()) for tree in gold), decoder=decoder))
-        figures[decoder] = evalb(gold, [parse.tree for parse in parses if parse.tree]).f1
-        figures.setdefault("calibration error", calibration_error(gold, parses))
-        figures.setdefault("fallbacks", sum(parse.fallback for parse in parses))
+
+    def f1(parses: Iterable[Parse]) -> float:
+        return evalb(gold, [parse.tree for parse in parses if parse.tree]).f1
+
+    parses = parse_raw(parser, gold, options.jobs)
+    # A calibration is fitted on the even sentences, and both are judged on the odd ones.
+    fitted = fit_calibration(*judge_brackets(gold[::2], parses[::2]))
+    posteriors, right = judge_brackets(gold[1::2], parses[1::2])
+    figures = {
+        "F1": f1(parses),
+        "fallbacks": sum(parse.fallback for parse in parses),
+        "confidence error": calibration_error(Calibration().confidences(posteriors), right),
+        "after fitting": calibration_error(fitted.confidences(posteriors), right),
+    }
+    for name in options.also:
+        sentences = (Sentence(tree.words()) for tree in gold)
+        figures[name] = f1(parser.analyse(sentences, jobs=options.jobs, **WAYS[name]))
     return figures
 
 
@@ -96,7 +105,8 @@ def main() -> None:
     arguments.add_argument("--sets", nargs="*", choices=SETS, default=list(SETS))
     arguments.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS))
     arguments.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    arguments.add_argument("--decoders", nargs="+", default=["brackets"])
+    arguments.add_argument("--also", nargs="+", choices=WAYS, default=[], help="ways to parse")
+    arguments.add_argument("--jobs", type=int)
     arguments.add_argument("--part", choices=["dev", "test"], default="dev")
     options = arguments.parse_args()
     options.results.touch()

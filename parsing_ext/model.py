@@ -1,6 +1,6 @@
 """Everything that a trained parser knows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from parsing_ext.grammar.closure import Closure
 from parsing_ext.grammar.gaps import GapNetwork
 from parsing_ext.grammar.latent import Grammar
+from parsing_ext.inference.calibration import Calibration
 from parsing_ext.lexicon.lexicon import Lexicon, Substates
 from parsing_ext.settings import Settings
 from treebanks.token_habits import TokenHabits
@@ -43,3 +44,4 @@ class Model:
     vectors: WordVectors | None
     scorer: "SpanScorer | None"
     gaps: GapNetwork | None
+    calibration: Calibration = field(default_factory=Calibration)

@@ -10,7 +10,7 @@ from experiments.tasks.scoring import parse_and_score
 from experiments.tasks.spaces import read_space
 from parsing_ext.parser import Parser
 from parsing_ext.settings import Settings
-from parsing_ext.training.library import parse_trees
+from parsing_ext.training.held_out import parse_trees
 from parsing_ext.training.train import Run, train_model
 from treebanks.word_vectors import WordVectors
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from parsing_ext.grammar.closure import Closure
 from parsing_ext.inference.best_trees import Derivations
+from parsing_ext.inference.calibration import Calibration
 from parsing_ext.inference.chart import cell_of
 from parsing_ext.inference.forest import END, PARENT, RULE, START
 from parsing_ext.inference.search import Posteriors
@@ -29,8 +30,7 @@ class Candidate(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, closure: Closure, calibration: tuple[float, float]) -> None:
-        """A confidence's log-odds are the posterior's, times and plus the `calibration`."""
+    def __init__(self, closure: Closure, calibration: Calibration) -> None:
         self._calibration = calibration
         self._closure = closure
         self._phrases = {label: number for number, label in enumerate(closure.skeleton.phrases)}
@@ -86,7 +86,4 @@ class Decoder:
         _, *spans = tree.spans()
         cells = [_cell_of(words, start, end) for _, start, end in spans]
         posteriors = table[cells, [self._phrases[label] for label, _, _ in spans]]
-        posteriors = posteriors.clip(1e-6, 1 - 1e-6)
-        slope, shift = self._calibration
-        odds_against = ((1 - posteriors) / posteriors) ** slope * np.exp(-shift)
-        return [1.0, *(1 / (1 + odds_against)).tolist()]
+        return [1.0, *self._calibration.confidences(posteriors).tolist()]

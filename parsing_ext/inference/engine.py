@@ -40,7 +40,7 @@ class Engine:
         self.tokeniser = Tokeniser(model.habits)
         self._model = model
         self._search = Search(model)
-        self._decoder = Decoder(model.closure, (1.0, 0.0))
+        self._decoder = Decoder(model.closure, model.calibration)
         self._tags = model.closure.skeleton.tags
         self._nearest = None
         if model.settings.oov == "nearest" and model.vectors is not None:

@@ -30,10 +30,16 @@ def write_archive(
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header), zipfile.ZIP_DEFLATED)
         for name, array in arrays.items():
             member = zipfile.ZipInfo(f"{name}.npy")
-            if array.dtype.kind != "f":  # floats hardly shrink, and would slow every load
+            if _shrinks(array):
                 member.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(member, "w", force_zip64=True) as file:
                 np.lib.format.write_array(file, np.ascontiguousarray(array), allow_pickle=False)
+
+
+def _shrinks(array: np.ndarray) -> bool:
+    """Most floats hardly do, and unpacking them would slow every load."""
+    sample = array.ravel()[:100_000].tobytes()
+    return len(zlib.compress(sample, 1)) < 0.85 * len(sample)
 
 
 class Archive:

@@ -9,6 +9,7 @@ from parsing_ext.grammar.closure import Closure
 from parsing_ext.grammar.gaps import REACH, ROLES, GapNetwork
 from parsing_ext.grammar.latent import Grammar, from_rows
 from parsing_ext.grammar.skeleton import NO_CHILD, Skeleton
+from parsing_ext.inference.calibration import Calibration
 from parsing_ext.lexicon.features import TEMPLATES, Features
 from parsing_ext.lexicon.lexicon import Lexicon, Substates
 from parsing_ext.lexicon.signatures import SIGNATURES
@@ -32,6 +33,7 @@ def save_model(model: Model, path: StrPath) -> None:
         "settings": asdict(model.settings),
         "facts": model.facts,
         "habits": asdict(model.habits),
+        "calibration": model.calibration,
         "labels": skeleton.labels,
         "first_tag": skeleton.first_tag,
         "chains": model.closure.chains,
@@ -99,9 +101,21 @@ def load_model(path: StrPath) -> Model:
 
             scorer = SpanScorer.from_arrays(archive.group("scorer/"))
         gaps = _read_gaps(archive, closure, lexicon) if header["has_gaps"] else None
+        calibration = Calibration(*map(float, header["calibration"]))
+        require(np.isfinite(calibration).all() and 0 < calibration.ceiling <= 1, "calibration")
         facts, habits = dict(header["facts"]), TokenHabits.from_dict(header["habits"])
     return Model(
-        settings, facts, habits, closure, lexicon, members, projection, vectors, scorer, gaps
+        settings,
+        facts,
+        habits,
+        closure,
+        lexicon,
+        members,
+        projection,
+        vectors,
+        scorer,
+        gaps,
+        calibration,
     )
 
 

@@ -7,10 +7,10 @@ from typing import Any
 from embeddings.formats import VectorSource, load_vectors
 from parsing_ext.parser import Parser
 from parsing_ext.settings import Settings
+from parsing_ext.training.held_out import parse_trees, try_on_dev
 from parsing_ext.training.train import Run, check_settings, train_model
 from treebanks.evalb.scoring import Score, evalb
 from treebanks.reader import TreeSource, read_trees
-from treebanks.sentences import Sentence
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath
 from treebanks.support.progress import log
@@ -35,8 +35,8 @@ def train_parser(
 
     `settings` are the options of `synparse train`: `lexicon`, `splits`, `grammars`, `oov`,
     `signatures`, `neighbours`, `features`, `buckets`, `span_scorer` and `seed`. `dev` chooses among
-    several values of `beta`, and its F1 goes in `inspect()["data"]`. `checkpoint` names a file to
-    write after each round; with `resume`, training carries on from it.
+    several values of `beta`, calibrates confidences, and has its F1 put in `inspect()["data"]`.
+    `checkpoint` names a file to write after each round; with `resume`, training carries on from it.
     """
     betas = [beta] if isinstance(beta, int | float) else list(beta)
     choices = [Settings(beta=float(value), **settings) for value in betas]
@@ -50,14 +50,13 @@ def train_parser(
     if held_out is None:
         return next(parsers)
 
-    def dev_f1(parser: Parser) -> float:
-        f1 = evalb(held_out, parse_trees(parser, held_out, jobs)).f1
-        parser.model.facts["dev_f1"] = round(f1, 2)
+    def tried(parser: Parser) -> Parser:
+        parser = try_on_dev(parser, held_out, jobs)
         choice = f" with beta {parser.model.settings.beta:g}" if len(choices) > 1 else ""
-        log.info(f"Dev F1{choice}: {f1:.2f}")
-        return f1
+        log.info(f"Dev F1{choice}: {parser.model.facts['dev_f1']:.2f}")
+        return parser
 
-    return max(parsers, key=dev_f1)
+    return max(map(tried, parsers), key=lambda parser: parser.model.facts["dev_f1"])
 
 
 def cross_validate(
@@ -85,12 +84,6 @@ def cross_validate(
         model = train_model(trees[:start] + trees[end:], chosen, vectors, Run(jobs))
         parses += parse_trees(Parser(model), trees[start:end], jobs)
     return evalb(trees, parses)
-
-
-def parse_trees(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> list[Tree]:
-    """The parser's trees over the words of these."""
-    parses = parser.analyse((Sentence(tree.words()) for tree in gold), jobs=jobs)
-    return [parse.tree for parse in parses if parse.tree is not None]
 
 
 def _read(

@@ -5,7 +5,8 @@ import numpy as np
 from parsing_ext.grammar.gaps import edge_factors
 from parsing_ext.inference.forest import Forest
 from parsing_ext.parser import Parser
-from parsing_ext.training.library import parse_trees, train_parser
+from parsing_ext.training.held_out import parse_trees
+from parsing_ext.training.library import train_parser
 from treebanks.evalb.scoring import evalb
 from treebanks.reader import parse_tree
 

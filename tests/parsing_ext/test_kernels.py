@@ -9,6 +9,7 @@ import pytest
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.grammar.latent import assemble, valid_substates
 from parsing_ext.inference.best_trees import Derivations
+from parsing_ext.inference.calibration import UNCALIBRATED
 from parsing_ext.inference.chart import ABOVE, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.decoding import Decoder
@@ -120,7 +121,7 @@ def test_bracket_decoding_matches_enumeration(most, length):
         for span in tree.spans():
             brackets[span] += share
     words = list(map(str, range(length)))
-    decoder = Decoder(toy.closure, calibration=(1.0, 0.0))
+    decoder = Decoder(toy.closure, UNCALIBRATED)
     ranked = decoder.decode(found, words, k=1000)
     assert len(trees) <= 1000
     assert sorted(format_tree(c.tree) for c in ranked) == sorted(map(format_tree, trees))

@@ -9,7 +9,7 @@ from parsing_ext.lexicon.regression import minimise
 from parsing_ext.lexicon.signatures import english, general
 from parsing_ext.settings import Settings
 from parsing_ext.training.flat_treebank import flatten
-from parsing_ext.training.library import parse_trees
+from parsing_ext.training.held_out import parse_trees
 from treebanks.word_vectors import WordVectors
 
 

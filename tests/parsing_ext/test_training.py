@@ -10,7 +10,7 @@ from parsing_ext.lexicon import counts
 from parsing_ext.settings import Settings
 from parsing_ext.training import flat_treebank, train
 from parsing_ext.training.expectation import expect
-from parsing_ext.training.library import parse_trees
+from parsing_ext.training.held_out import parse_trees
 from parsing_ext.training.rounds import GrammarTrainer
 from parsing_ext.training.schedule import Schedule
 

@@ -1,0 +1,44 @@
+"""Trying a parser on trees that it was not trained on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from parsing_ext.inference.calibration import UNCALIBRATED, fit_calibration
+from parsing_ext.parser import Parser
+from treebanks.evalb.scoring import evalb
+from treebanks.sentences import Parse, Sentence
+from treebanks.tree import Tree
+
+
+def parse_trees(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> list[Tree]:
+    """The parser's trees over the words of these."""
+    parses = parser.analyse((Sentence(tree.words()) for tree in gold), jobs=jobs)
+    return [parse.tree for parse in parses if parse.tree is not None]
+
+
+def parse_raw(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> list[Parse]:
+    """Parses of these trees' words, whose confidences are plain posteriors."""
+    raw = Parser(replace(parser.model, calibration=UNCALIBRATED))
+    return list(raw.analyse((Sentence(tree.words()) for tree in gold), jobs=jobs))
+
+
+def judge_brackets(gold: Sequence[Tree], parses: Sequence[Parse]) -> tuple[np.ndarray, np.ndarray]:
+    """The confidence of every bracket below a root, and whether the gold tree has it."""
+    confidences, right = [], []
+    for tree, parse in zip(gold, parses, strict=True):
+        if parse.tree is not None and not parse.fallback:
+            spans = set(tree.spans())
+            confidences += parse.confidences[1:]
+            right += [span in spans for span in parse.tree.spans()[1:]]
+    return np.array(confidences), np.array(right, bool)
+
+
+def try_on_dev(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> Parser:
+    """The same parser, with its F1 on `gold` among its facts and its confidences fitted to it."""
+    parses = parse_raw(parser, gold, jobs)
+    f1 = evalb(gold, [parse.tree for parse in parses if parse.tree is not None]).f1
+    facts = parser.model.facts | {"dev_f1": round(f1, 2)}
+    calibration = fit_calibration(*judge_brackets(gold, parses))
+    return Parser(replace(parser.model, facts=facts, calibration=calibration))
