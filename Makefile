@@ -1,12 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test
+.PHONY: test demo check-wheel
 test: .venv/test-ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+demo: .venv/ready
+	$(BIN)/synparse demo
+
+check-wheel: .venv/ready
+	rm -rf dist
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	PYTHON=$(PYTHON) scripts/check_install.sh "$$PWD"/dist/*.whl
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

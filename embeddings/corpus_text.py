@@ -1,15 +1,13 @@
 """Users' text as blocks of tokens: spaces between words, a newline after each sentence."""
 
 import os
-import signal
-import threading
-import time
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
 from treebanks.support.files import open_text
+from treebanks.support.processes import start_worker
 from treebanks.support.threads import count_jobs, ordered_map
 from treebanks.tokenise import TokenHabits, Tokeniser
 
@@ -56,23 +54,10 @@ def _tokenise_in_processes(blocks: Iterator[str], habits: TokenHabits, jobs: int
     # Unlike multiprocessing's, these workers do not run the user's script again.
     from joblib.externals.loky import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(os.getpid(),)) as pool:
+    with ProcessPoolExecutor(jobs, initializer=start_worker, initargs=(os.getpid(),)) as pool:
         yield from ordered_map(
             lambda block: pool.submit(_tokenise_block, block, habits).result(), blocks, jobs
         )
-
-
-def _start_worker(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # on Windows a launcher may stand between the two
-        threading.Thread(target=watch, daemon=True).start()
 
 
 def _blocks(stream: IO[str]) -> Iterator[str]:

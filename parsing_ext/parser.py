@@ -1,6 +1,7 @@
 """The parser that users call."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,6 @@ from treebanks.sentences import Parse, Sentence
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import StrPath
 from treebanks.support.threads import ordered_map
-from treebanks.tokenise import Token
 
 if TYPE_CHECKING:
     import nltk
@@ -98,7 +98,7 @@ class Parser:
         """Split running text into sentences and parse them. Offsets index `document`."""
         if not isinstance(document, str):
             raise TypeError(f"parse_text takes a str, not {type(document).__name__}")
-        sentences = map(_from_tokens, self.tokeniser.sentences(document))
+        sentences = map(Sentence.from_tokens, self.tokeniser.sentences(document))
         return list(map(_annotated, self.analyse(sentences, jobs=jobs, fast=fast, decoder=decoder)))
 
     def analyse(
@@ -122,33 +122,17 @@ class Parser:
         self, sentence: str | Sequence[str], tags: Sequence[str] | None = None
     ) -> Sentence:
         if isinstance(sentence, str):
-            found = _from_tokens(self.tokeniser.tokens(sentence))
+            found = Sentence.from_tokens(self.tokeniser.tokens(sentence))
         else:
-            found = Sentence(_checked("token", sentence))
+            found = Sentence(_listed(sentence))
         if not found.words:
             raise SynparseError("the sentence has no tokens")
-        if tags is None:
-            return found
-        checked = _checked("tag", tags)
-        if len(checked) != len(found.words):
-            raise SynparseError(f"{len(checked)} tags for {len(found.words)} tokens")
-        return Sentence(found.words, checked, found.offsets)
+        return found if tags is None else replace(found, tags=_listed(tags))
 
 
-def _from_tokens(tokens: list[Token]) -> Sentence:
-    return Sentence([t.text for t in tokens], offsets=[(t.start, t.end) for t in tokens])
-
-
-def _checked(kind: str, strings: Sequence[str]) -> list[str]:
-    if isinstance(strings, str | bytes):
-        raise TypeError(f"expected a list of {kind}s, not {type(strings).__name__}")
-    checked = list(strings)
-    for position, string in enumerate(checked):
-        if not isinstance(string, str):
-            raise TypeError(f"{kind} {position} is {string!r}, not a str")
-        if not string.strip():
-            raise SynparseError(f"{kind} {position} is blank: {string!r}")
-    return checked
+def _listed(strings: Sequence[str]) -> Any:
+    """A string stays one, for `Sentence` to refuse."""
+    return strings if isinstance(strings, str | bytes) else list(strings)
 
 
 def _annotated(parse: Parse) -> "nltk.Tree":

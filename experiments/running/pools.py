@@ -6,11 +6,11 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from embeddings.corpus_text import _start_worker
 from experiments.running.cache import Cache
 from experiments.running.jobs import Job, has_extra, install_hint
 from experiments.running.worker import work_on
 from treebanks.support.errors import SynparseError
+from treebanks.support.processes import start_worker
 from treebanks.support.progress import log
 from treebanks.support.threads import count_jobs
 
@@ -66,7 +66,7 @@ class _Processes:
                 del self._latest[executor]
         executor = ProcessPoolExecutor(
             1,
-            initializer=_start_worker,
+            initializer=start_worker,
             initargs=(os.getpid(),),
             env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"},
         )

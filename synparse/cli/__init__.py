@@ -25,6 +25,7 @@ COMMANDS: list[str] = [
     "plot",
     "study",
     "data",
+    "demo",
 ]
 
 

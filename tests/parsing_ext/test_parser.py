@@ -118,10 +118,10 @@ def test_k_best_trees_are_distinct_and_led_by_the_parse(parser, parse):
 @pytest.mark.parametrize(
     ("call", "error", "cause"),
     [
-        (lambda p: p.parse(["Elk", " ", "", "graze"]), ValueError, "token 1 is blank"),
-        (lambda p: p.parse(["Elk", 3]), TypeError, "token 1 is 3"),
+        (lambda p: p.parse(["Elk", " ", "", "graze"]), ValueError, "token 2 is blank"),
+        (lambda p: p.parse(["Elk", 3]), TypeError, "token 2 is not a string"),
         (lambda p: p.parse(" "), ValueError, "no tokens"),
-        (lambda p: p.parse(["a", "b"], tags=["DT"]), ValueError, "1 tags for 2 tokens"),
+        (lambda p: p.parse(["a", "b"], tags=["DT"]), ValueError, "2 tokens but 1 tags"),
         (lambda p: p.parse(["a", "b"], tags="DT"), TypeError, "list of tags"),
         (lambda p: p.parse_sents("Owls hunt."), TypeError, "parse_text"),
         (lambda p: p.parse("Owls hunt.", decoder="best"), ValueError, "brackets or max-rule"),
