@@ -49,7 +49,7 @@ class Settings:
         splits = min(max(round(2 + 0.82 * math.log(trees / 300)), 1), 6)
         grammars = 1
         if ours:  # it shares statistics between words, so it can afford finer substates
-            splits = max(min(splits + 1, 5), splits)
+            splits = min(splits + 1, 6)
             grammars = min(max(round(16 * (300 / trees) ** 0.3), 4), 16)
         features = ("identity", "embedding" if has_vectors else "morphology")
         return replace(

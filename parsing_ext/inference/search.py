@@ -28,8 +28,8 @@ class Pruning(NamedTuple):
     first: float  # the first grammar prunes for the others
 
 
-THOROUGH = Pruning(1e-4, 1e-4, 1e-5)
-FAST = Pruning(3e-4, 3e-4, 1e-4)
+THOROUGH = Pruning(3e-6, 1e-5, 1e-5)
+FAST = Pruning(3e-5, 1e-4, 1e-4)  # for a lone grammar
 
 
 class Posteriors(NamedTuple):
@@ -51,6 +51,7 @@ class Search:
         `allowed` limits the tags, bool [words, tags].
         """
         members = self._model.members[:1] if fast else self._model.members
+        usual = FAST if len(members) == 1 else THOROUGH
         for floor in (0.0, _FLOOR):
             scores = np.maximum(words.scores, np.float32(floor))
             if allowed is not None:
@@ -58,7 +59,7 @@ class Search:
             chart = fill_chart(self._coarse, scores)
             last_resort = None
             for relaxation in _RELAXATIONS:
-                pruning = Pruning(*(least * relaxation for least in (FAST if fast else THOROUGH)))
+                pruning = Pruning(*(least * relaxation for least in usual))
                 forest = expand(self._coarse, chart, pruning.coarse)
                 if forest is None or not len(forest.leaves):
                     continue

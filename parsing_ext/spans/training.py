@@ -24,7 +24,7 @@ def require_torch() -> None:
 
 def default_epochs(trees: int) -> int:
     """Small treebanks need more passes, but fewer steps in all."""
-    return round(min(max(100 * (300 / trees) ** 0.4, 10), 150))
+    return max(round(min(100 * (300 / trees) ** 0.4, 240_000 / trees, 150)), 6)
 
 
 def train_span_scorer(
