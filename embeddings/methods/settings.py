@@ -8,7 +8,13 @@ from treebanks.support.defaults import SEED
 from treebanks.support.errors import SynparseError
 from treebanks.support.threads import count_jobs
 
-_LEAST = {"dim": 2, "window": 1, "epochs": 1, "min_count": 1, "seed": 0}
+_RANGES = {
+    "dim": (2, 4096),
+    "window": (1, 100),
+    "epochs": (1, 10_000),
+    "min_count": (1, 10**12),
+    "seed": (0, 2**63 - 1),
+}
 
 
 @dataclass(frozen=True)
@@ -31,10 +37,12 @@ class Settings:
             raise SynparseError(f"no --input {self.input!r}; choose text or tokens")
         if self.positional and self.method != "lexvec":
             raise SynparseError("--positional is an option of --method lexvec only")
-        for name, least in _LEAST.items():
+        for name, (least, most) in _RANGES.items():
             value = getattr(self, name)
-            if not isinstance(value, Integral) or int(value) < least:
+            if not isinstance(value, Integral) or not least <= int(value) <= most:
                 option = name.replace("_", "-")
-                raise SynparseError(f"--{option} must be a whole number from {least}, not {value}")
+                raise SynparseError(
+                    f"--{option} must be a whole number from {least} to {most:,}, not {value}"
+                )
             object.__setattr__(self, name, int(value))  # NumPy's integers do not go into JSON
         count_jobs(self.jobs)

@@ -76,6 +76,11 @@ def train_model(
     if vectors is not None:
         counts = dict(zip(uses.words, uses.word_counts.astype(int).tolist(), strict=True))
         coverage = require_coverage(vectors, counts)
+        if vectors.subwords is None and not vectors.settings:
+            log.info(
+                "Other words get no vector. If `synparse embed` made these, "
+                "their subwords belong beside them, in a .synparse.npz file."
+            )
         vectors = WordVectors.from_arrays(vectors.to_arrays())  # as the model file keeps them
         facts |= {"vectors": _hash(vectors.matrix), "coverage": round(coverage, 4)}
     # BLAS sums in an order that depends on its threads; ours are spent on trees and grammars.

@@ -70,7 +70,7 @@ def read_parameters(path: StrPath, spmrl: bool, encoding: str = DEFAULT_ENCODING
         raise SynparseError(f"{path}: not an EVALB parameter file; it has no key such as LABELED")
     for number, key, value in settings:
         if key in _NUMBERS:
-            if not (digits := re.match("[-+]?[0-9]+", value)):
+            if not (digits := re.match("[-+]?[0-9]{1,18}(?![0-9])", value)):
                 raise error_at(path, number, f"{key} needs a number")
             setattr(parameters, known[key], int(digits[0]))
         elif key in _LABELS:

@@ -1,0 +1,62 @@
+"""A command that is killed or runs out of disk leaves the old file whole, and a rerun mends all."""
+
+import os
+import random
+import resource
+import subprocess
+import sys
+import time
+
+import pytest
+
+KILLS = int(os.environ.get("KILLS", "1"))
+
+
+@pytest.fixture(params=["train", "embed", "parse"])
+def command(request, sample, model_path, tmp_path):
+    arguments = {
+        "train": [sample / "train.mrg", "--grammars", "4", "--resume"],
+        "embed": [sample / "text.txt", "--jobs", "1"],
+        "parse": [sample / "text.txt", "--model", model_path, "--fast"],
+    }
+    (tmp_path / "out").write_text("old")
+    name = request.param
+    return [sys.executable, "-m", "synparse", name, *arguments[name], "--output", tmp_path / "out"]
+
+
+def test_a_kill_at_any_point(command, tmp_path):
+    output = tmp_path / "out"
+    started = time.monotonic()
+    subprocess.run(command, check=True)
+    seconds, whole = time.monotonic() - started, output.read_bytes()
+    for seed in range(KILLS):
+        output.write_text("old")
+        with subprocess.Popen(command) as process:
+            time.sleep(seconds * random.Random(seed).uniform(0.4, 0.95))
+            process.kill()
+        assert output.read_bytes() in (b"old", whole)
+        subprocess.run(command, check=True)
+        assert output.read_bytes() == whole
+
+
+def test_a_full_disk(command, tmp_path):
+    subprocess.run([*command[:-1], os.devnull if command[3] == "parse" else tmp_path / "warm"])
+    before = set(tmp_path.iterdir())
+    done = subprocess.run(
+        command,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "too large" in done.stderr.splitlines()[-1]
+    assert (tmp_path / "out").read_text() == "old" and set(tmp_path.iterdir()) == before
+
+
+def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "__pycache__").touch()  # a file in its place stops root too
+    (tmp_path / "script.py").write_text(
+        "from treebanks.support.jit import kernel\n@kernel\ndef f(x): return 2 * x\nprint(f(21))"
+    )
+    nowhere = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
+    assert subprocess.check_output([sys.executable, tmp_path / "script.py"], env=nowhere) == b"42\n"
