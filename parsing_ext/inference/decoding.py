@@ -18,7 +18,7 @@ DECODERS = ("brackets", "max-rule")
 _BRACKET_COST = 0.45
 _TAG_WEIGHT = 0.1
 _LEAST_POSTERIOR = 1e-12
-_SCORER_SHARE = 0.4
+_SCORER_SHARE = 0.5
 
 _cell_of = cell_of.py_func  # type: ignore[attr-defined]  # here on whole arrays
 
