@@ -13,8 +13,10 @@ import numpy as np
 
 import synparse
 from embeddings.training import train_vectors
+from parsing_ext.model import Member, Model
 from parsing_ext.parser import Parser
-from parsing_ext.training.held_out import parse_trees
+from parsing_ext.storage.packing import rounded
+from parsing_ext.training.held_out import parse_trees, try_on_dev
 from treebanks.masc import clean_masc
 from treebanks.reader import read_trees
 from treebanks.tree import Tree
@@ -22,12 +24,25 @@ from treebanks.word_vectors import WordVectors
 
 TEXTS = ("wikipedia-1", "wikipedia-2", "biomedical")
 MIN_COUNT = 10
-VECTOR_STEP = 1 / 32  # vectors on a grid compress to a third of their size
 
 
 def trees(name: str, part: str) -> list[Tree]:
     found = read_trees(synparse.find_data(f"{name}/{part}.mrg"))
     return list(clean_masc(found) if name == "masc" else found)
+
+
+def on_grid(values: np.ndarray, steps: int) -> np.ndarray:
+    """Few distinct numbers compress to a fraction of the size."""
+    return rounded(np.round(values * steps) / steps + 0.0)  # adding zero mends negative zeros
+
+
+def compact(model: Model) -> Model:
+    members = [
+        Member(grammar, substates._replace(counts=on_grid(substates.counts, 8)))
+        for grammar, substates in model.members
+    ]
+    lexicon = replace(model.lexicon, tag_weights=on_grid(model.lexicon.tag_weights, 32))
+    return replace(model, members=members, lexicon=lexicon)
 
 
 def make_vectors(path: Path) -> WordVectors:
@@ -37,8 +52,9 @@ def make_vectors(path: Path) -> WordVectors:
             tokens_like=synparse.find_data("craft/train.mrg"),
             min_count=MIN_COUNT,
         )
-        on_grid = np.round(vectors.matrix / VECTOR_STEP) * VECTOR_STEP + 0.0  # no negative zero
-        synparse.save_vectors(replace(vectors, matrix=on_grid, counts=None), path)
+        synparse.save_vectors(
+            replace(vectors, matrix=on_grid(vectors.matrix, 32), counts=None), path
+        )
     return synparse.load_vectors(path)
 
 
@@ -49,16 +65,17 @@ def main() -> None:
     options = arguments.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     synparse.show_progress()
-    synparse.train_parser(
+    trained = synparse.train_parser(
         trees("craft", "train") + trees("masc", "train"),
-        dev=trees("craft", "dev") + trees("masc", "dev"),
         embeddings=make_vectors(options.work / "english.bin"),
         checkpoint=options.work / "checkpoint",
         resume=True,
         splits=5,
         grammars=3,
         span_scorer=True,
-    ).save(options.model)
+    )
+    dev = trees("craft", "dev")[::3] + trees("masc", "dev")[::3]  # to calibrate confidences
+    try_on_dev(Parser(compact(trained.model)), dev, None).save(options.model)
     parser = Parser.load(options.model)
     print(f"{options.model.stat().st_size / 1e6:.1f} MB")
     for name in ("craft", "masc", "wsj-sample"):

@@ -1,5 +1,6 @@
 """The command line. Each command imports its machinery only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -64,6 +65,7 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    gc.set_threshold(100_000)  # imports and trees make many objects and next to no garbage
     show_progress()
     try:
         named = [name for name in arguments[:1] if name in COMMANDS]
