@@ -70,7 +70,8 @@ def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> d
         embeddings=options.vectors / f"{data.vectors}.bin" if takes_vectors else None,
         seed=seed,
         jobs=options.jobs,
-        **settings | ({"splits": data.splits} if "lexicon" in settings else {}),
+        splits=data.splits if "lexicon" in settings else None,
+        **settings,
     )
     gold = list(read_trees(folder / f"{options.part}.mrg"))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from embeddings.coherence import sync_scores
 from embeddings.training import train_vectors
@@ -13,7 +14,7 @@ from treebanks.sentences import Sentence
 from treebanks.writer import format_pretty
 
 _METHODS = ("scode-subword", "scode")
-_EMBEDDING = {"dim": 30, "epochs": 10, "min_count": 2}  # for so little text
+_EMBEDDING: dict[str, Any] = {"dim": 30, "epochs": 10, "min_count": 2}  # for so little text
 _NEIGHBOURS = 20
 _SENTENCE = "The old owl watched two mice near the river."
 _ENDING = """\

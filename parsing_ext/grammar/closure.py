@@ -63,7 +63,7 @@ class Closure:
     def opened(self) -> list[Chain]:
         """The symbols of the nodes that each rule puts in a tree, from the top down."""
         parents = self.skeleton.rules[self.binary, 0].tolist()
-        return [(parent,) for parent in parents] + [chain[:-1] for chain in self.chains]
+        return [*zip(parents), *(chain[:-1] for chain in self.chains)]
 
     def unsplit(self) -> Grammar:
         """The treebank's own grammar over these rules."""

@@ -79,7 +79,7 @@ def _multiply(grammar: CoarseGrammar, inside: np.ndarray, count: int, splits: _S
 
 
 @helper
-def _apply(rules: RuleList, parent: int, values: np.ndarray) -> float:
+def _apply(rules: RuleList, parent: int, values: np.ndarray) -> np.float32:
     starts, sources, probabilities = rules
     rule, last = np.uint64(starts[parent]), np.uint64(starts[parent + 1])
     one = np.uint64(1)

@@ -108,7 +108,7 @@ def _fill_inside(grammar: Grammar, edges: np.ndarray, scores: Scores) -> None:
 
 
 @helper
-def _pass_outside(grammar: Grammar, edge: tuple, scale: float, scores: Scores) -> float:
+def _pass_outside(grammar: Grammar, edge: tuple, scale: np.float32, scores: Scores) -> np.float32:
     """Add an edge's share to its children's outside scores, and return its posterior."""
     parent, rule, left, right = edge
     pairs, weights, inside, outside = grammar.pairs, grammar.weights, scores.inside, scores.outside
@@ -136,7 +136,7 @@ def _pass_outside(grammar: Grammar, edge: tuple, scale: float, scores: Scores) -
 
 
 @helper
-def _edge_scale(edge: tuple, exponents: np.ndarray) -> float:
+def _edge_scale(edge: tuple, exponents: np.ndarray) -> np.float32:
     parent, _, left, right = edge
     if exponents[parent] == IMPOSSIBLE:
         return np.float32(0.0)

@@ -73,7 +73,7 @@ class FeaturedLexicon:
 
 def _choose_features(uses: Uses, settings: Settings, vectors: WordVectors | None) -> Features:
     sets = settings.features or ()
-    templates = [name for name in ("identity", "morphology") if name in sets]
+    templates: list[str] = [name for name in ("identity", "morphology") if name in sets]
     if "embedding" not in sets:
         return Features.collect(uses.forms, templates)
     if vectors is None:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.lexicon.lexicon import Substates
 from parsing_ext.storage.archive import read_archive, write_archive
@@ -12,7 +14,7 @@ _FORMAT = 1
 
 
 def save_checkpoint(path: Path, fingerprint: str, rounds: int, states: list[State]) -> None:
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for number, (grammar, substates, frequencies, paths) in enumerate(states):
         parts = [*grammar, *substates, frequencies, paths]
         arrays |= {f"{number}/{place}": part for place, part in enumerate(parts)}
