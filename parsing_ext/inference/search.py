@@ -111,9 +111,10 @@ class Search:
         alive = alive[kept]
         leaves, tag_scores = leaves.take(alive), tag_scores[alive]
         factors = 1.0 if logs is None else edge_factors(forest, logs)
-        found = [
+        found = [score_forest(forest, members[0].grammar, emissions[alive], factors)]
+        found += [
             score_forest(forest, member.grammar, emit(member, leaves, tag_scores), factors)
-            for member in members
+            for member in members[1:]
         ]
         parsed = [result for result in found if result is not None]
         if not parsed:

@@ -1,6 +1,6 @@
 """Trying a parser on trees that it was not trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,16 +12,19 @@ from treebanks.sentences import Parse, Sentence
 from treebanks.tree import Tree
 
 
+def _parse_words(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> Iterator[Parse]:
+    return parser.analyse((Sentence(tree.words()) for tree in gold), jobs=jobs)
+
+
 def parse_trees(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> list[Tree]:
     """The parser's trees over the words of these."""
-    parses = parser.analyse((Sentence(tree.words()) for tree in gold), jobs=jobs)
-    return [parse.tree for parse in parses if parse.tree is not None]
+    return [parse.tree for parse in _parse_words(parser, gold, jobs) if parse.tree is not None]
 
 
 def parse_raw(parser: Parser, gold: Sequence[Tree], jobs: int | None) -> list[Parse]:
     """Parses of these trees' words, whose confidences are plain posteriors."""
     raw = Parser(replace(parser.model, calibration=UNCALIBRATED))
-    return list(raw.analyse((Sentence(tree.words()) for tree in gold), jobs=jobs))
+    return list(_parse_words(raw, gold, jobs))
 
 
 def judge_brackets(gold: Sequence[Tree], parses: Sequence[Parse]) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,9 @@ def command(
     treebanks: Annotated[list[Path], typer.Argument(help="Bracketed trees: files or folders.")],
     output: Annotated[Path | None, typer.Option(help="The model file to write.")] = None,
     embeddings: Annotated[Path | None, typer.Option(help="Word vectors for the lexicon.")] = None,
-    dev: Annotated[Path | None, typer.Option(help="Trees to report an F1 on.")] = None,
+    dev: Annotated[
+        Path | None, typer.Option(help="Trees to report an F1 and calibrate confidences on.")
+    ] = None,
     folds: Annotated[
         int | None, typer.Option(help="Print an F1 cross-validated over this many folds.")
     ] = None,
