@@ -9,7 +9,12 @@ INTERMEDIATE = "@"
 
 def binarise(tree: Tree) -> Tree:
     """Branch to the left: X -> A B C D becomes X -> @X D, @X -> @X C and @X -> A B."""
-    return _rebuild(tree, _branch_left)
+    return _rebuild(tree, lambda node: _branch_left(node.label, node.children))
+
+
+def binary_children(node: Tree) -> Sequence[Tree]:
+    """A phrase's children after `collapse_repeats` and `binarise`, with no copy of the tree."""
+    return _branch_left(node.label, _below_repeats(node))
 
 
 def unbinarise(tree: Tree) -> Tree:
@@ -40,11 +45,11 @@ def _rebuild(tree: Tree, new_children: Callable[[Tree], Sequence[Tree]]) -> Tree
     return root
 
 
-def _branch_left(node: Tree) -> Sequence[Tree]:
-    if len(node.children) <= 2:
-        return node.children
-    left, *middle, last = node.children
-    label = INTERMEDIATE + node.label
+def _branch_left(parent: str, children: Sequence[Tree]) -> Sequence[Tree]:
+    if len(children) <= 2:
+        return children
+    left, *middle, last = children
+    label = INTERMEDIATE + parent
     for child in middle:
         left = Tree(label, (left, child))
     return left, last

@@ -42,6 +42,17 @@ def read_trees(
     return (tree for _, tree in numbered)
 
 
+class Treebank(list[Tree]):
+    """Trees that `read_treebank` has normalised, and need not read again."""
+
+
+def read_treebank(source: TreeSource, *, limit: int | None = None, **options: Any) -> Treebank:
+    """All of `read_trees` at once."""
+    if isinstance(source, Treebank) and limit is None:
+        return source
+    return Treebank(read_trees(source, limit=limit, **options))
+
+
 def read_numbered_trees(
     source: TreeSource,
     *,

@@ -1,6 +1,7 @@
 """Where jobs run: in this process, in local processes, or on a Dask cluster."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -53,6 +54,8 @@ class _Processes:
 
     def __init__(self) -> None:
         self._latest: dict[Any, Future[Any]] = {}
+        # loky replaces a worker that has grown by 300 MB, which loses no job.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
     def submit(self, job: Job, cache: Cache) -> Future[Any]:
         # Unlike multiprocessing's, these workers do not run the user's script again.

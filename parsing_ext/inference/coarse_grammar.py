@@ -1,11 +1,14 @@
 """The unsplit grammar, laid out for the two kernels of the coarse pass."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from parsing_ext.grammar.closure import Closure
-from treebanks.support.simd import LANES, padded
+from treebanks.support.simd import padded
+
+GROUP = 4  # right children that share each load of a left child
 
 
 class RuleList(NamedTuple):
@@ -19,17 +22,17 @@ class RuleList(NamedTuple):
 class RuleRows(NamedTuple):
     """Binary rules again: a row for each parent and left child, a column a right child."""
 
-    starts: np.ndarray  # int32 [symbols + 1]: each parent's rows, ordered by left child
-    lefts: np.ndarray  # uint32 [rows]
+    numbers: np.ndarray  # uint32 [parents, width]: the row of each left child
+    peaks: np.ndarray  # float32 [parents, width]: its largest probability; zero if it has no row
     probabilities: np.ndarray  # float32 [rows, width]
     rules: np.ndarray  # int32 [rows, width]: the closure's number for the rule
 
 
 class CoarseGrammar(NamedTuple):
     first_tag: int
-    phrase_width: int  # the lanes that hold every right child wider than a word
-    tiles: np.ndarray  # int32 [tiles, 2]: first left and right child of each 8 × 8 block in use
-    binary: RuleList  # sources are places in the tiles
+    phrase_width: int  # the lanes that hold every child wider than a word
+    groups: np.ndarray  # uint32 [groups, 1 + GROUP]: a left child, then right ones of one kind
+    binary: RuleList  # sources are places among the groups' right children
     unary: RuleList  # the closure's chains, in order
     rows: RuleRows
 
@@ -45,22 +48,40 @@ def lay_out(closure: Closure) -> CoarseGrammar:
         starts = np.searchsorted(rules[:, 0], np.arange(symbols + 1))
         return RuleList(starts.astype(np.uint32), sources.astype(np.uint32), values)
 
-    tiles, tile = np.unique(binary[:, 1:] // LANES * LANES, axis=0, return_inverse=True)
-    places = (tile.ravel() * LANES + binary[:, 1] % LANES) * LANES + binary[:, 2] % LANES
-    heads, row = np.unique(binary[:, :2], axis=0, return_inverse=True)
-    rows = RuleRows(
-        np.searchsorted(heads[:, 0], np.arange(symbols + 1)).astype(np.int32),
-        heads[:, 1].astype(np.uint32),
-        np.zeros((len(heads), padded(symbols)), np.float32),
-        np.zeros((len(heads), padded(symbols)), np.int32),
-    )
-    rows.probabilities[row.ravel(), binary[:, 2]] = probabilities[:count]
-    rows.rules[row.ravel(), binary[:, 2]] = np.arange(count)
+    groups, places = _group_children(binary[:, 1:], skeleton.first_tag)
     return CoarseGrammar(
         skeleton.first_tag,
-        padded(len(skeleton.phrases) + 1),
-        np.ascontiguousarray(tiles, np.int32),
+        padded(skeleton.first_tag),
+        groups,
         by_parent(binary, places, probabilities[:count]),
         by_parent(unary, unary[:, 1], probabilities[count:]),
-        rows,
+        _rows(binary, probabilities[:count], skeleton.first_tag, padded(symbols)),
     )
+
+
+def _group_children(children: np.ndarray, first_tag: int) -> tuple[np.ndarray, np.ndarray]:
+    """The groups that hold these pairs, int [rules, 2], and each pair's place in them."""
+    pairs = list(map(tuple, children.tolist()))
+    groups: list[list[int]] = []
+    places: dict[tuple[int, ...], int] = {}
+    for (left, _), own in groupby(sorted(set(pairs)), lambda pair: (pair[0], pair[1] >= first_tag)):
+        rights = [right for _, right in own]
+        places |= {(left, right): len(groups) * GROUP + n for n, right in enumerate(rights)}
+        rights += rights[-1:] * (-len(rights) % GROUP)
+        groups += [[left, *rights[n : n + GROUP]] for n in range(0, len(rights), GROUP)]
+    return np.array(groups, np.uint32).reshape(-1, 1 + GROUP), np.array([places[p] for p in pairs])
+
+
+def _rows(binary: np.ndarray, probabilities: np.ndarray, parents: int, width: int) -> RuleRows:
+    heads, row = np.unique(binary[:, 0] * width + binary[:, 1], return_inverse=True)
+    rows = RuleRows(
+        np.zeros((parents, width), np.uint32),
+        np.zeros((parents, width), np.float32),
+        np.zeros((len(heads), width), np.float32),
+        np.zeros((len(heads), width), np.int32),
+    )
+    rows.probabilities[row, binary[:, 2]] = probabilities
+    rows.rules[row, binary[:, 2]] = np.arange(len(binary))
+    rows.numbers.flat[heads] = np.arange(len(heads))
+    rows.peaks.flat[heads] = rows.probabilities.max(1)
+    return rows

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.grammar.closure import Closure
-from parsing_ext.inference.best_trees import Derivations
+from parsing_ext.grammar.skeleton import NO_CHILD
+from parsing_ext.inference.best_trees import Derivations, build_tree
 from parsing_ext.inference.calibration import Calibration
 from parsing_ext.inference.chart import cell_of
-from parsing_ext.inference.forest import END, PARENT, RULE, START
+from parsing_ext.inference.forest import END, PARENT, RULE, START, SYMBOL, TOP, Forest
 from parsing_ext.inference.search import Posteriors
+from treebanks.support.jit import helper, kernel
 from treebanks.tree import Tree
 
 DECODERS = ("brackets", "max-rule")
@@ -29,18 +31,41 @@ class Candidate(NamedTuple):
     confidences: list[float]  # for each of `tree.spans()`
 
 
+@helper
+def _edge_cell(forest: Forest, edge: int) -> int:
+    span = forest.items[forest.edges[edge, PARENT]]
+    return cell_of(forest.items[TOP, END], span[START], span[END])
+
+
+@kernel
+def _tally(forest: Forest, posteriors: np.ndarray, opened: np.ndarray, table: np.ndarray) -> None:
+    """Add each edge's mean posterior to the brackets that it opens."""
+    for edge in range(len(forest.edges)):
+        for symbol in opened[forest.edges[edge, RULE]]:
+            if symbol != NO_CHILD:
+                for grammar in range(len(posteriors)):
+                    share = posteriors[grammar, edge] / len(posteriors)
+                    table[_edge_cell(forest, edge), symbol - 1] += share
+
+
+@kernel
+def _bracket_gains(
+    forest: Forest, opened: np.ndarray, table: np.ndarray, gains: np.ndarray
+) -> None:
+    for edge in range(len(forest.edges)):
+        for symbol in opened[forest.edges[edge, RULE]]:
+            if symbol != NO_CHILD:
+                gains[edge] += min(table[_edge_cell(forest, edge), symbol - 1], 1) - _BRACKET_COST
+
+
 class Decoder:
     def __init__(self, closure: Closure, calibration: Calibration) -> None:
         self._calibration = calibration
-        self._closure = closure
-        self._phrases = {label: number for number, label in enumerate(closure.skeleton.phrases)}
-        self._none = len(self._phrases)
-        # The phrases that each rule opens, int [rules, longest chain], padded with `_none`.
-        self._opened = np.full((len(closure.opened), max(map(len, closure.opened))), self._none)
-        for rule, symbols in enumerate(closure.opened):
-            phrases = [symbol - 1 for symbol in symbols if 0 < symbol <= self._none]
-            self._opened[rule, : len(phrases)] = phrases
-        self._opened = self._opened[:, (self._opened < self._none).any(0)]
+        self._skeleton = closure.skeleton
+        self._phrases = len(closure.skeleton.phrases)
+        opened = [[s for s in symbols if 0 < s <= self._phrases] for symbols in closure.opened]
+        most = max(1, *map(len, opened))
+        self._opened = np.array([row + [NO_CHILD] * (most - len(row)) for row in opened], np.int32)
         self._is_rule = np.array([bool(symbols) for symbols in closure.opened])
 
     def decode(
@@ -58,32 +83,28 @@ class Decoder:
         posteriors averaged. `max-rule` maximises the product of its rules' posteriors.
         """
         forest, count = found.forest, len(words)
-        rules, parents = forest.edges[:, RULE], forest.items[forest.edges[:, PARENT]]
-        cells = _cell_of(count, parents[:, START], parents[:, END])
-        brackets = cells[:, None] * (self._none + 1) + self._opened[rules]
-        shares = np.repeat(found.edges.mean(0), brackets.shape[1])
-        size = count * (count + 1) // 2 * (self._none + 1)
-        table = (
-            np.bincount(brackets.ravel(), shares, size).astype(float).reshape(-1, self._none + 1)
-        )
+        table = np.zeros((count * (count + 1) // 2, self._phrases))
+        _tally(forest, found.edges, self._opened, table)
         if spans is not None:
-            table[:, :-1] += _SCORER_SHARE * (spans - table[:, :-1])
+            table += _SCORER_SHARE * (spans - table)
         if decoder == "brackets":
-            table[:, -1] = _BRACKET_COST
-            edges = (np.minimum(table.ravel()[brackets], 1) - _BRACKET_COST).sum(1)
-            leaves = _TAG_WEIGHT * found.leaves.mean(0)
+            edges = np.zeros(len(forest.edges))
+            _bracket_gains(forest, self._opened, table, edges)
+            leaves = _TAG_WEIGHT / len(found.leaves) * found.leaves.sum(0)
         else:
-            edges = np.log(found.edges + _LEAST_POSTERIOR).mean(0) * self._is_rule[rules]
+            is_rule = self._is_rule[forest.edges[:, RULE]]
+            edges = np.log(found.edges + _LEAST_POSTERIOR).mean(0) * is_rule
             leaves = np.log(found.leaves + _LEAST_POSTERIOR).mean(0)
         ranking = Derivations(forest, edges, leaves, k)
-        trees = [ranking.tree(rank, self._closure, words) for rank in range(len(ranking.scores))]
         return [
-            Candidate(tree, score, self._confidences(tree, count, table))
-            for tree, score in zip(trees, ranking.scores, strict=True)
+            self._candidate(ranking.nodes(rank, self._opened), score, words, table)
+            for rank, score in enumerate(ranking.scores)
         ]
 
-    def _confidences(self, tree: Tree, words: int, table: np.ndarray) -> list[float]:
-        _, *spans = tree.spans()
-        cells = [_cell_of(words, start, end) for _, start, end in spans]
-        posteriors = table[cells, [self._phrases[label] for label, _, _ in spans]]
-        return [1.0, *self._calibration.confidences(posteriors).tolist()]
+    def _candidate(
+        self, nodes: np.ndarray, score: float, words: Sequence[str], table: np.ndarray
+    ) -> Candidate:
+        symbols, starts, ends = nodes[nodes[:, SYMBOL] <= self._phrases].T
+        posteriors = table[_cell_of(len(words), starts, ends), symbols - 1]
+        confidences = [1.0, *self._calibration.confidences(posteriors).tolist()]
+        return Candidate(build_tree(nodes, self._skeleton, words), score, confidences)

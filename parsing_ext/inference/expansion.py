@@ -14,10 +14,19 @@ from parsing_ext.inference.coarse_grammar import CoarseGrammar
 from parsing_ext.inference.forest import NOTHING, TOP, Forest
 from parsing_ext.inference.scaling import power_of_two
 from treebanks.support.jit import helper, kernel
-from treebanks.support.simd import FLUSH_DENORMALS, LANES, load, splat, swap_float_mode, total
+from treebanks.support.simd import (
+    FLUSH_DENORMALS,
+    LANES,
+    exceeding,
+    load,
+    lowest_bit,
+    splat,
+    swap_float_mode,
+)
 
 _EDGES, _ITEMS = 0, 1
 _MAX_EDGES = 1 << 22
+_BITS = 64  # symbols that one integer can mark
 
 
 class _Draft(NamedTuple):
@@ -70,39 +79,66 @@ def _expand_chains(grammar: CoarseGrammar, chart: Chart, item: tuple, draft: _Dr
 
 
 @helper
+def _likely(first: tuple, second: tuple, lanes: int, least: np.float32) -> int:
+    """A bit for each of up to 64 products that exceed `least`. Factors are (array, offset)."""
+    bits = 0
+    for lane in range(0, min(lanes, _BITS), LANES):
+        products = load(first[0], first[1] + lane) * load(second[0], second[1] + lane)
+        bits |= exceeding(products, splat(least)) << lane
+    return bits
+
+
+@helper
 def _expand_pairs(grammar: CoarseGrammar, chart: Chart, item: tuple, draft: _Draft) -> None:
     symbol, start, end = item
-    words, inside, exponents = chart
-    starts, lefts, probabilities, rules = grammar.rows
-    width = inside.shape[2]
+    words, inside, exponents, peaks = chart
+    rows, width = grammar.rows, inside.shape[2]
     cell = cell_of(words, start, end)
     parent = draft.names[cell, BELOW, symbol]
     outside = draft.posteriors[parent] / inside[cell, BELOW, symbol]
     for middle in range(start + 1, end):
         left, right = cell_of(words, start, middle), cell_of(words, middle, end)
         scale = outside * power_of_two(exponents[left] + exponents[right] - exponents[cell])
-        lanes = width if middle == end - 1 else grammar.phrase_width
-        for row in range(starts[symbol], starts[symbol + 1]):
-            b = lefts[row]
-            if b >= grammar.first_tag and middle > start + 1:
-                break
-            share = scale * inside[left, ABOVE, b]
-            if share < draft.threshold:
-                continue
-            sums = splat(0.0)
-            for lane in range(0, lanes, LANES):
-                scores = load(inside, (2 * right + ABOVE) * width + lane)
-                sums += scores * load(probabilities, row * width + lane)
-            remaining = share * total(sums)
-            for c in range(lanes):
-                if not remaining > draft.threshold:
-                    break
-                posterior = share * probabilities[row, c] * inside[right, ABOVE, c]
-                remaining -= posterior
-                if posterior > draft.threshold and not _full(draft):
-                    first = _reach(draft, left, ABOVE, (np.int64(b), start, middle), posterior)
-                    second = _reach(draft, right, ABOVE, (c, middle, end), posterior)
-                    _add_edge(draft, parent, rules[row, c], first, second)
+        least = draft.threshold / (scale * peaks[right])
+        if not peaks[left] > least:
+            continue
+        lanes = width if middle == start + 1 else grammar.phrase_width
+        for first in range(0, lanes, _BITS):
+            scores = (inside, (2 * left + ABOVE) * width + first)
+            bits = _likely(scores, (rows.peaks, symbol * width + first), lanes - first, least)
+            while bits:
+                b = first + lowest_bit(bits)
+                bits ^= 1 << (b - first)
+                share = scale * inside[left, ABOVE, b]
+                _add_pairs(grammar, chart, (parent, symbol, end), (b, start, middle), share, draft)
+
+
+@helper
+def _add_pairs(
+    grammar: CoarseGrammar,
+    chart: Chart,
+    above: tuple,
+    child: tuple,
+    share: np.float32,
+    draft: _Draft,
+) -> None:
+    """The likely edges with this left `child`; `above` is their parent's number, symbol and end."""
+    parent, symbol, end = above
+    b, start, middle = child
+    rows, inside, width = grammar.rows, chart.inside, chart.inside.shape[2]
+    left, right = cell_of(chart.words, start, middle), cell_of(chart.words, middle, end)
+    row, least = np.int64(rows.numbers[symbol, b]), draft.threshold / share
+    lanes = width if middle == end - 1 else grammar.phrase_width
+    for first in range(0, lanes, _BITS):
+        scores = (inside, (2 * right + ABOVE) * width + first)
+        bits = _likely(scores, (rows.probabilities, row * width + first), lanes - first, least)
+        while bits and not _full(draft):
+            c = first + lowest_bit(bits)
+            bits ^= 1 << (c - first)
+            posterior = share * rows.probabilities[row, c] * inside[right, ABOVE, c]
+            first_child = _reach(draft, left, ABOVE, child, posterior)
+            second_child = _reach(draft, right, ABOVE, (c, middle, end), posterior)
+            _add_edge(draft, parent, rows.rules[row, c], first_child, second_child)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from parsing_ext.lexicon.design import Design
 from treebanks.word_vectors import WordVectors
 
+RECENT_WORDS = 1 << 13  # whose spelling is remembered: most tokens of any text
 _REPEATS = re.compile(r"(.)\1+")
 
 
@@ -53,7 +54,8 @@ TEMPLATES: dict[str, Callable[[Form], list[str | None]]] = {
 }
 
 
-def _spell_out(templates: Sequence[str], form: Form) -> list[str | None]:
+@lru_cache(RECENT_WORDS)
+def _spell_out(templates: tuple[str, ...], form: Form) -> list[str | None]:
     values = [value for template in templates for value in TEMPLATES[template](form)]
     return [None if value is None else f"{slot} {value}" for slot, value in enumerate(values)]
 
@@ -73,7 +75,7 @@ class Features:
         cls, forms: Sequence[Form], templates: list[str], vectors: WordVectors | None = None
     ) -> "Features":
         """The spelling features of `forms`, with no use of the vectors yet."""
-        names = {name for form in forms for name in _spell_out(templates, form) if name}
+        names = {name for form in forms for name in _spell_out(tuple(templates), form) if name}
         unused = np.zeros((1 if vectors is None else vectors.dim + 1, 0), np.float32)
         return cls(templates, sorted(names), vectors, unused, np.zeros((0, 0), np.float32))
 
@@ -88,9 +90,9 @@ class Features:
 
     def slots(self, template: str) -> range:
         """Where a template's features stand in the rows that `encode` returns."""
-        before = self.templates[: self.templates.index(template)]
+        before = tuple(self.templates[: self.templates.index(template)])
         first = self.dense + len(self.edges) + len(_spell_out(before, Form("a", "")))
-        return range(first, first + len(_spell_out([template], Form("a", ""))))
+        return range(first, first + len(_spell_out((template,), Form("a", ""))))
 
     @cached_property
     def _numbers(self) -> dict[str | None, int]:
@@ -98,8 +100,8 @@ class Features:
 
     def encode(self, forms: Sequence[Form]) -> Design:
         """A row for each form. Its first `dense` slots are the dense features, in order."""
-        number = self._numbers.get
-        spelling = [[number(name, 0) for name in _spell_out(self.templates, f)] for f in forms]
+        number, templates = self._numbers.get, tuple(self.templates)
+        spelling = [[number(name, 0) for name in _spell_out(templates, form)] for form in forms]
         first = self.dense + len(self.edges)
         columns = np.zeros((len(forms), first + len(spelling[0])), np.int32)
         columns[:, first:] = spelling

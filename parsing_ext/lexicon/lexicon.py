@@ -9,18 +9,26 @@ The score is P(w|t_x) up to a factor for each word. Lexicons differ in how they 
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from parsing_ext.lexicon.design import Design, softmax
-from parsing_ext.lexicon.features import Features, Form
+from parsing_ext.lexicon.features import RECENT_WORDS, Features, Form
 from parsing_ext.lexicon.signatures import SIGNATURES
 
 
 def form_of(word: str, initial: bool, signatures: str, known: Container[str]) -> Form:
-    return Form(word, SIGNATURES[signatures](word, initial, known))
+    if initial:
+        return Form(word, SIGNATURES[signatures](word, True, known))
+    return _later_form(word, signatures)
+
+
+@lru_cache(RECENT_WORDS)
+def _later_form(word: str, signatures: str) -> Form:
+    """Only a first word's signature depends on which words are known."""
+    return Form(word, SIGNATURES[signatures](word, False, ()))
 
 
 class Words(NamedTuple):

@@ -22,7 +22,13 @@ _DAMAGE = (
 
 
 def write_archive(
-    path: StrPath, kind: str, version: int, header: dict[str, Any], arrays: Mapping[str, np.ndarray]
+    path: StrPath,
+    kind: str,
+    version: int,
+    header: dict[str, Any],
+    arrays: Mapping[str, np.ndarray],
+    *,
+    compress: bool = True,
 ) -> None:
     """The same content gives the same bytes."""
     header = {"kind": f"synparse {kind}", "format": version, "written_by": __version__, **header}
@@ -30,7 +36,7 @@ def write_archive(
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header), zipfile.ZIP_DEFLATED)
         for name, array in arrays.items():
             member = zipfile.ZipInfo(f"{name}.npy")
-            if _shrinks(array):
+            if compress and _shrinks(array):
                 member.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(member, "w", force_zip64=True) as file:
                 np.lib.format.write_array(file, np.ascontiguousarray(array), allow_pickle=False)

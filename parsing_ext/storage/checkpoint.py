@@ -19,7 +19,7 @@ def save_checkpoint(path: Path, fingerprint: str, rounds: int, states: list[Stat
         parts = [*grammar, *substates, frequencies, paths]
         arrays |= {f"{number}/{place}": part for place, part in enumerate(parts)}
     header = {"fingerprint": fingerprint, "rounds": rounds, "grammars": len(states)}
-    write_archive(path, "checkpoint", _FORMAT, header, arrays)
+    write_archive(path, "checkpoint", _FORMAT, header, arrays, compress=False)
 
 
 def load_checkpoint(path: Path, fingerprint: str) -> tuple[int, list[State]]:

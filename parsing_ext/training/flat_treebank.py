@@ -13,7 +13,7 @@ from parsing_ext.grammar.skeleton import NO_CHILD, ROOT_SYMBOL, Skeleton
 from parsing_ext.inference.forest import LEFT, PARENT, RIGHT, RULE
 from parsing_ext.lexicon.lexicon import form_of
 from parsing_ext.lexicon.protocol import Uses
-from treebanks.binarise import INTERMEDIATE, binarise, collapse_repeats
+from treebanks.binarise import INTERMEDIATE, binary_children
 from treebanks.tree import ROOT, Tree
 
 _EDGES_PER_BLOCK = 32_000  # a block's scores stay in the CPU's cache
@@ -53,7 +53,6 @@ class _Nodes(NamedTuple):
 def flatten(trees: Iterable[Tree], signatures: str) -> FlatTreebank:
     names, found, nodes = _walk(trees)
     frequency = np.bincount(nodes.symbols)
-    # Common symbols first, so that the coarse pass finds its rules in few tiles.
     order = sorted(range(len(names)), key=lambda s: (names[s][0], -frequency[s], names[s][1]))
     symbols = np.argsort(order)[nodes.symbols]
     first_tag = sum(kind != _TAG for kind, _ in names)
@@ -86,7 +85,7 @@ def _walk(trees: Iterable[Tree]) -> tuple[list[tuple[int, str]], list[tuple], _N
     roots = []
     for tree in trees:
         roots.append(len(symbols))
-        stack = [(binarise(collapse_repeats(tree)), len(symbols))]
+        stack = [(tree, len(symbols))]
         symbols.append(ROOT_SYMBOL)
         initial = True
         while stack:
@@ -96,15 +95,15 @@ def _walk(trees: Iterable[Tree]) -> tuple[list[tuple[int, str]], list[tuple], _N
                 leaves += (number, found.setdefault(key, len(found)))
                 initial = False
                 continue
-            first = len(symbols)
-            branches += (number, first, first + 1 if len(node.children) == 2 else _NONE)
-            for child in node.children:
+            first, children = len(symbols), binary_children(node)
+            branches += (number, first, first + 1 if len(children) == 2 else _NONE)
+            for child in children:
                 inner = _INTERMEDIATE if child.label.startswith(INTERMEDIATE) else _PHRASE
                 name = (inner if child.word is None else _TAG, child.label)
                 symbols.append(names.setdefault(name, len(names)))
-            if len(node.children) == 2:
-                stack.append((node.children[1], first + 1))
-            stack.append((node.children[0], first))
+            if len(children) == 2:
+                stack.append((children[1], first + 1))
+            stack.append((children[0], first))
     nodes = _Nodes(
         np.array(symbols),
         np.array(branches).reshape(-1, 3),

@@ -10,7 +10,7 @@ from parsing_ext.settings import Settings
 from parsing_ext.training.held_out import parse_trees, try_on_dev
 from parsing_ext.training.train import Run, check_settings, train_model
 from treebanks.evalb.scoring import Score, evalb
-from treebanks.reader import TreeSource, read_trees
+from treebanks.reader import TreeSource, read_treebank
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath
 from treebanks.support.progress import log
@@ -43,7 +43,7 @@ def train_parser(
     if len(choices) != 1 and not (choices and dev is not None and choices[0].lexicon == "pooled"):
         raise SynparseError("choosing among values of --beta needs --lexicon pooled and --dev")
     trees, vectors = _read(treebank, embeddings, choices[0], limit, encoding)
-    held_out = None if dev is None else list(read_trees(dev, encoding=encoding))
+    held_out = None if dev is None else read_treebank(dev, encoding=encoding)
     # One checkpoint cannot serve several models; they are retrained from the start.
     path = Path(checkpoint) if checkpoint is not None and len(choices) == 1 else None
     parsers = (Parser(train_model(trees, c, vectors, Run(jobs, path, resume))) for c in choices)
@@ -94,5 +94,5 @@ def _read(
     encoding: str,
 ) -> tuple[list[Tree], WordVectors | None]:
     check_settings(settings, embeddings is not None)
-    trees = list(read_trees(treebank, encoding=encoding, limit=limit))
+    trees = read_treebank(treebank, encoding=encoding, limit=limit)
     return trees, None if embeddings is None else load_vectors(embeddings, encoding=encoding)

@@ -113,8 +113,7 @@ def _train_grammars(
     schedule = Schedule()
     fingerprint = _hash(f"{__version__} {schedule} {inputs}".encode())
     at_once = min(jobs, grammars)
-    within = max(min(jobs // at_once, tokens // _TOKENS_PER_THREAD), 1)
-    trainer = GrammarTrainer(treebank, lexicon, schedule, within)
+    trainer = GrammarTrainer(treebank, lexicon, schedule)
     done, states = 0, [trainer.start()] * grammars
     if run.resume and run.checkpoint is not None and run.checkpoint.exists():
         done, states = load_checkpoint(run.checkpoint, fingerprint)
@@ -127,7 +126,10 @@ def _train_grammars(
             def train(member: int, number: int = number, cost: float = cost) -> None:
                 # A generator for each grammar and round, so a checkpoint needs to keep none.
                 random = np.random.default_rng([settings.seed, member, number])
-                reporting = replace(trainer, on_iteration=lambda _: advance(cost))
+                # The last few grammars share out the threads that would stand idle.
+                beside = min(at_once, grammars - member // at_once * at_once)
+                threads = max(min(jobs // beside, tokens // _TOKENS_PER_THREAD), 1)
+                reporting = replace(trainer, jobs=threads, on_iteration=lambda _: advance(cost))
                 states[member] = reporting.advance(states[member], random)
 
             list(ordered_map(train, range(grammars), at_once))

@@ -1,5 +1,6 @@
 """The command line. Each command imports its machinery only when it runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -66,6 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     gc.set_threshold(100_000)  # imports and trees make many objects and next to no garbage
+    atexit.register(gc.freeze)  # nor is it worth a search through them at exit
     show_progress()
     try:
         named = [name for name in arguments[:1] if name in COMMANDS]

@@ -76,11 +76,11 @@ def command(
     from embeddings.formats import load_vectors
     from parsing_ext.training.library import cross_validate, train_parser
     from treebanks.evalb.summary import format_summary
-    from treebanks.reader import read_trees
+    from treebanks.reader import read_treebank
 
     reading: dict[str, Any] = {"encoding": encoding, "skip_invalid": skip_invalid}
-    trees = list(read_trees(treebanks, limit=limit, sections=sections, **reading))
-    held_out = None if dev is None else list(read_trees(dev, **reading))
+    trees = read_treebank(treebanks, limit=limit, sections=sections, **reading)
+    held_out = None if dev is None else read_treebank(dev, **reading)
     shared: dict[str, Any] = {
         "embeddings": embeddings and load_vectors(embeddings, encoding=encoding),
         "lexicon": lexicon,

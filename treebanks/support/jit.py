@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from treebanks.support.progress import log
 
@@ -15,11 +16,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 
 
+class _DiskCache(caching.FunctionCache):
+    """numba's own imports its whole compiler, and SciPy with it, just to load compiled code."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call, release the interpreter lock, and cache the code on disk."""
     compiled = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable: only the cache is lost
-        compiled.enable_caching()
+        compiled._cache = _DiskCache(function)
     return cast(Function, compiled)
 
 

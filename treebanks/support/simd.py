@@ -116,6 +116,27 @@ def minimum(_: Any, left: Any, right: Any) -> Any:
     return _lanes(_lanes, _lanes), emit
 
 
+@intrinsic
+def exceeding(_: Any, left: Any, right: Any) -> Any:
+    """An integer whose bit i is set if lane i of `left` is the larger."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        larger = builder.fcmp_ordered(">", *args)
+        return builder.zext(builder.bitcast(larger, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(_lanes, _lanes), emit
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set; one must be."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.true_bit)
+
+    return types.int64(types.int64), emit
+
+
 def _define(operation: Callable[[Any, Any], Any], in_place: Any, instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
