@@ -119,6 +119,8 @@ def _read_rows(path: StrPath, encoding: str) -> list[Row]:
     )
     rows = []
     for number, line in lines:
+        if "\0" in line:
+            raise error_at(path, number, "it has zero bytes; if it is text, name its --encoding")
         try:
             cells = (
                 next(csv.reader([line], delimiter=separator, skipinitialspace=True))
@@ -148,6 +150,14 @@ def _rating_column(cells: list[str]) -> int | None:
     return next((n for n in range(2, len(cells)) if _rating(cells[n]) is not None), None)
 
 
+def _with_ratings_last(rows: list[Row]) -> list[Row]:
+    """Of three columns, the only one with numbers holds the ratings, wherever it stands."""
+    numeric = {n for _, cells in rows for n, cell in enumerate(cells) if _rating(cell) is not None}
+    if len(numeric) != 1 or (place := numeric.pop()) > 1:
+        return rows
+    return [(n, [*c[:place], *c[place + 1 :], c[place]] if len(c) == 3 else c) for n, c in rows]
+
+
 def _names_a_rating(cells: list[str]) -> bool:
     return any(cell.lower() not in ("", "nan", "inf", "na", "n/a") for cell in cells[2:])
 
@@ -155,6 +165,7 @@ def _names_a_rating(cells: list[str]) -> bool:
 def _similarities(rows: list[Row], path: StrPath) -> list[Item]:
     """The rating is the first number after the two words."""
     rows = list(dropwhile(lambda row: not all(row[1][:2]) or len(row[1]) < 2, rows))  # titles
+    rows = _with_ratings_last(rows)
     if rows and _rating_column(rows[0][1]) is None and _names_a_rating(rows[0][1]):
         del rows[0]
     column = _rating_column(rows[0][1]) if rows else None
@@ -162,7 +173,7 @@ def _similarities(rows: list[Row], path: StrPath) -> list[Item]:
     for number, cells in rows:
         rating = _rating(cells[column]) if column and column < len(cells) else None
         if rating is None or not all(cells[:2]):
-            raise _bad_row(path, number, "similarity")
+            raise _bad_row(path, number, cells, "similarity")
         items.append(Item(tuple(cells[:2]), rating))
     if all(_LEMMA.fullmatch(word) for item in items for word in item.words):
         return [replace(item, words=tuple(word[:-2] for word in item.words)) for item in items]
@@ -191,7 +202,7 @@ def _analogies(rows: list[Row], path: StrPath) -> list[Item]:
             continue
         words = [cells[n] for n in columns or range(4) if n < len(cells)]
         if len(words) != 4 or not all(words) or (not header and any(cells[4:])):
-            raise _bad_row(path, number, "analogy")
+            raise _bad_row(path, number, cells, "analogy")
         items.append(Item(tuple(words), group=section))
     return items
 
@@ -202,22 +213,24 @@ def _categories(rows: list[Row], path: StrPath) -> list[Item]:
     named = [n for n, name in enumerate(header) if n != word and _COLUMN_NAME.fullmatch(name)]
     category = named[0] if named else 0
     items = []
+    groups: dict[str, str] = {}  # each category's first spelling
     for number, cells in rows:
         if (
             len(cells) <= max(word, category)
             or not cells[category]
             or (not header and any(cells[2:]))
         ):
-            raise _bad_row(path, number, "categorisation")
+            raise _bad_row(path, number, cells, "categorisation")
         if cells[word]:  # the usual copies end each category with a row that has no word
-            items.append(Item((cells[word],), group=cells[category]))
+            name = unicodedata.normalize("NFKC", cells[category]).casefold().rstrip(".")
+            items.append(Item((cells[word],), group=groups.setdefault(name, cells[category])))
     if len({item.group for item in items}) == len(items) > 2:
         raise SynparseError(f"{path}: no two words share a category; the category must come first")
     return items
 
 
-def _bad_row(path: StrPath, number: int, kind: str) -> SynparseError:
-    return error_at(path, number, f"expected {_LAYOUTS[kind]}")
+def _bad_row(path: StrPath, number: int, cells: list[str], kind: str) -> SynparseError:
+    return error_at(path, number, f"expected {_LAYOUTS[kind]}, not {str(cells)[:100]}")
 
 
 _LAYOUTS = {

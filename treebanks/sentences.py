@@ -25,6 +25,7 @@ INPUT_KINDS = ("text", "lines", "tokens", "tagged", "trees", "jsonl")
 
 # Only ASCII spaces separate given tokens, since treebanks have words with a no-break space.
 _FIELD = re.compile(r"[^ \t\n\r\f\v\ufeff]+")
+_ANY_FIELD = re.compile(r"[^\s\ufeff]+")
 _WORD_AND_TAG = re.compile(r"(.+)/([^/]+)")
 _TREE_START = re.compile(r"\s*\((ROOT|TOP|S)?\s*\([A-Z][^\s()]*\s+\([A-Z][^\s()]*\s")
 
@@ -167,7 +168,10 @@ def _raw_line(tokeniser: Tokeniser, line: str, number: int) -> Sentence:
 
 
 def _fields(line: str) -> list[Token]:
-    return [Token(m[0], *m.span()) for m in _FIELD.finditer(line) if not m[0].isspace()]
+    found = [match for match in _FIELD.finditer(line) if not match[0].isspace()]
+    if len(found) == 1 and len(line.split()) > 2:  # pasted from a page, or typed in Chinese
+        found = list(_ANY_FIELD.finditer(line))
+    return [Token(match[0], *match.span()) for match in found]
 
 
 def _token_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:

@@ -9,7 +9,7 @@ import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from embeddings.corpus import Corpus, in_chunks
+from embeddings.corpus import CHUNK_TOKENS, Corpus, in_chunks
 from embeddings.keyed import from_keyed_vectors
 from embeddings.methods.settings import Settings
 from embeddings.methods.table import Trained
@@ -51,7 +51,7 @@ def train_with_gensim(
     with tempfile.TemporaryDirectory() as folder, task("Training", settings.epochs) as advance:
         path = Path(folder, "tokens.txt")
         with path.open("wb") as stream:
-            write_lines(corpus, stream)
+            write_lines(corpus, stream, model.workers)
         model.train(
             corpus_file=str(path),
             total_words=sum(counts.values()),
@@ -62,17 +62,34 @@ def train_with_gensim(
     return Trained(vectors.matrix[vectors.rows(corpus.words)], vectors.subwords)
 
 
-def write_lines(corpus: Corpus, stream: IO[bytes]) -> None:
-    """A sentence a line, with overlong ones divided."""
+def write_lines(corpus: Corpus, stream: IO[bytes], threads: int = 1) -> None:
+    """A sentence a line, with overlong ones divided.
+
+    gensim starts its threads at equal shares of the bytes, but stops them at equal shares of the
+    words. So each share of the words is padded to one size, or some text would never be read.
+    """
     spellings = [*(f"{word} ".encode() for word in (*corpus.words, _RARE)), b"\n"]
     letters = np.frombuffer(b"".join(spellings), np.uint8)
     lengths = np.array([len(spelling) for spelling in spellings])
     starts = np.concatenate([[0], np.cumsum(lengths)])
+    shares = _share_words(corpus.tokens[1:], corpus.boundary, threads)
+    sizes = [sum(lengths[chunk].sum() for chunk in in_chunks(share)) for share in shares]
     in_line = 0
-    for chunk in in_chunks(corpus.tokens[1:]):
-        text = np.empty(lengths[chunk].sum(), np.uint8)
-        in_line = _spell(chunk, letters, starts, in_line, text)
-        stream.write(text.data)
+    for share, size in zip(shares, sizes, strict=True):
+        for chunk in in_chunks(share):
+            text = np.empty(lengths[chunk].sum(), np.uint8)
+            in_line = _spell(chunk, letters, starts, in_line, text)
+            stream.write(text.data)
+        stream.write(b" " * (max(sizes) - size))
+
+
+def _share_words(tokens: np.ndarray, boundary: int, count: int) -> list[np.ndarray]:
+    """`count` stretches of the tokens, with equal numbers of words."""
+    chunks = enumerate(in_chunks(tokens))
+    ends = np.concatenate([np.flatnonzero(c == boundary) + n * CHUNK_TOKENS for n, c in chunks])
+    words_before = (len(tokens) - len(ends)) * np.arange(1, count) // count
+    ends_before = np.searchsorted(ends - np.arange(len(ends)), words_before, "right")
+    return np.split(tokens, words_before + ends_before)
 
 
 @kernel

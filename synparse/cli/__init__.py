@@ -65,7 +65,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run one command. A user's mistake ends in one line and a non-zero status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # for file names
     gc.set_threshold(100_000)  # imports and trees make many objects and next to no garbage
     atexit.register(gc.freeze)  # nor is it worth a search through them at exit
     show_progress()

@@ -267,3 +267,13 @@ def test_gensim_is_not_left_hanging_on_a_single_word(tmp_path):
     (tmp_path / "text.txt").write_text("a a a a")
     with pytest.raises(SynparseError, match="two different words"):
         train_vectors(tmp_path / "text.txt", method="sghs")
+
+
+@pytest.mark.parametrize("jobs", [2, 3])
+def test_gensims_threads_leave_out_no_part_of_a_text_whose_words_grow_longer(jobs, tmp_path):
+    parts = [[f"{stem}{n % 20}" for n in range(30_000)] for stem in ("a", "b", "c" * 20, "d" * 30)]
+    lines = [" ".join(part[n : n + 10]) for part in parts for n in range(0, 30_000, 10)]
+    (tmp_path / "text").write_text("\n".join(lines))
+    vectors = train_vectors(tmp_path / "text", method="bwns", **QUICK | {"jobs": jobs})
+    untrained = 1 / QUICK["dim"]  # the largest coordinate at the start
+    assert (np.abs(vectors.matrix).max(axis=1) > untrained).all()

@@ -101,6 +101,8 @@ def test_zero_vectors_and_uncovered_benchmarks_give_no_nan():
             PAIRS,
         ),
         ("similarity", ",word1,word2,similarity\n0,owl,ice cream,1.5\n1,elk,yak,7\n2,,,\n", PAIRS),
+        ("similarity", "Mean,A,B\n1.5,owl,ice cream\n7,elk,yak\n", PAIRS),
+        ("categorisation", "bird owl\nBird. tit\ndeer elk\n", GROUPS),
         ("similarity", "word1 word2 score\nelk-n yak-n 7\n", PAIRS[1:]),
         ("analogy", "target,word3,word2,word1\nd,c,b,a\nh,g,f,e\n", ANALOGIES),
         ("analogy", "a b c d\n\ne  f g h\n", ANALOGIES),
@@ -118,7 +120,8 @@ def test_files_as_people_have_them(tmp_path, kind, text, expected):
     ("kind", "text", "message"),
     [
         ("similarity", "a b 1\nc d\n", "line 2: expected two words and a rating"),
-        ("similarity", "a b 1\nc d nan\n", "line 2"),
+        ("similarity", "a b 1\nc d nan\n", "line 2: .* not .'c', 'd', 'nan'"),
+        ("similarity", "a\0 b 1\n", "zero bytes"),
         ("similarity", "a b nan\nc d 1\n", "line 1"),
         ("similarity", "one,two,score\na,b,about 3\nc,d,1\n", "line 2"),
         ("similarity", "", "no rows of two words"),

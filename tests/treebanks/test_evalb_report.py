@@ -1,6 +1,9 @@
 """The `.report` files are what the two C programs print for the files beside them."""
 
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -86,3 +89,15 @@ def test_mistakes_in_the_parameter_file(cli, write, text, status, message):
 def test_options_that_the_report_has_no_room_for(cli):
     result = cli("evalb", "-p", RULES, GOLD, TEST, "--by-label")
     assert result.status == 1 and "--by-label" in result.err
+
+
+def test_an_empty_parameter_file_is_refused(cli, write):
+    result = cli("evalb", "-p", write("empty.prm", ""), GOLD, GOLD)
+    assert result.status == 1 and "has no key" in result.err
+    assert cli("evalb", "-p", os.devnull, GOLD, GOLD).status == 0
+
+
+def test_a_file_name_that_is_not_utf_8(tmp_path):
+    (other := tmp_path / os.fsdecode(b"caf\xe9")).write_text(ELK)
+    command = [sys.executable, "-m", "synparse", "evalb", other, other, "--against", other]
+    assert b"caf\xe9: F1 100.00" in subprocess.check_output(command)

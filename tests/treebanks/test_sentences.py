@@ -135,3 +135,9 @@ def test_a_line_typed_at_a_terminal_ends_its_sentence(monkeypatch):
 
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(Terminal(b"Owls hunt\nElk graze\n")))
     assert words(read_sentences(None, "text", Tokeniser())) == ["Owls hunt", "Elk graze"]
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_a_line_whose_spaces_are_all_of_another_kind(read, space):
+    assert read(space.join(["Elk", "graze", "."]), "tokens") == read("Elk graze .", "tokens")
+    assert read(space.join(["a/A", "b/B", "c/C"]), "tagged")[0].tags == ["A", "B", "C"]

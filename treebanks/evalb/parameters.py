@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -66,7 +67,7 @@ def read_parameters(path: StrPath, spmrl: bool, encoding: str = DEFAULT_ENCODING
         ]
     settings = [(number, key, "".join(value)) for number, (key, *value) in lines if key[0] != "#"]
     known = _NUMBERS | _LABELS | _PAIRS
-    if settings and not any(key in known for _, key, _ in settings):
+    if (settings or Path(path).is_file()) and not any(key in known for _, key, _ in settings):
         raise SynparseError(f"{path}: not an EVALB parameter file; it has no key such as LABELED")
     for number, key, value in settings:
         if key in _NUMBERS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -28,7 +29,9 @@ class _DiskCache(caching.FunctionCache):
 def kernel(function: Function) -> Function:
     """Compile on first call, release the interpreter lock, and cache the code on disk."""
     compiled = numba.njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder is writable: only the cache is lost
+    with suppress(RuntimeError, OSError):  # no folder is writable: only the cache is lost
+        # numba checks only the text of this file, so an upgrade could leave it with old helpers.
+        function.__qualname__ += f"_{Path(function.__code__.co_filename).stat().st_mtime:.0f}"
         compiled._cache = _DiskCache(function)
     return cast(Function, compiled)
 
