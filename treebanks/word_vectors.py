@@ -26,6 +26,7 @@ _DIGIT = re.compile("[0-9]")
 _NUMBER = re.compile("[0-9]+(?:[.,][0-9]+)*")
 _SUBWORDS = "subwords."
 _LEAST_COVERAGE = 0.05
+MAX_DIM = 1 << 14
 
 
 @dataclass(eq=False, repr=False)
@@ -44,6 +45,7 @@ class WordVectors:
             raise SynparseError(
                 f"{len(self.words):,} words do not fit vectors of shape {self.matrix.shape}"
             )
+        check_dim(self.dim, "the vectors")
         if not np.isfinite([self.matrix.min(), self.matrix.max()]).all():
             word = self.words[np.isfinite(self.matrix).all(axis=1).argmin()]
             raise SynparseError(f"the vector of {word!r} holds NaN or infinity")
@@ -154,6 +156,11 @@ class WordVectors:
             if vectors.subwords.vectors(["a"]).shape != (1, vectors.dim):
                 raise SynparseError("the subwords do not have the width of the vectors")
         return vectors
+
+
+def check_dim(dim: int, name: object) -> None:
+    if dim > MAX_DIM:
+        raise SynparseError(f"{name}: a vector may have at most {MAX_DIM:,} numbers")
 
 
 def _is_placeholder(word: str) -> bool:

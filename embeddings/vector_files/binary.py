@@ -8,6 +8,7 @@ import numpy as np
 
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import StrPath, open_bytes
+from treebanks.word_vectors import check_dim
 
 HEADER = re.compile(rb"([0-9]{1,18}) ([1-9][0-9]{0,8}) *\r?\n")
 _CHUNK = 1 << 20  # bytes
@@ -21,6 +22,7 @@ def read_binary(path: StrPath, encoding: str) -> tuple[list[str], np.ndarray]:
         if not header:
             raise error_at(path, 1, "not word2vec's binary format: the two sizes are missing")
         promised, dim = map(int, header.groups())
+        check_dim(dim, path)
         rest, width = b"", 4 * dim
         while chunk := stream.read(_CHUNK):
             data, start = rest + chunk, 0

@@ -10,11 +10,13 @@ import numpy as np
 
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import StrPath, open_text
+from treebanks.word_vectors import MAX_DIM, check_dim
 
 _HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,9})\s*")
 _COORDINATE = re.compile(r"-?[0-9]*\.[0-9]{3,}(e[-+]?[0-9]+)?")  # unlike the end of `web 2.0`
 _SPACE = " \t\n"  # a no-break space belongs to its word
 _GAP = re.compile("[ \t]+")
+_LONGEST_ROW = 32 * MAX_DIM  # characters: enough to see that a row has too many numbers
 _BLOCK = 2048  # lines
 
 Line = tuple[int, str]  # its number and its text
@@ -35,6 +37,7 @@ def read_text(path: StrPath, encoding: str) -> tuple[list[str], np.ndarray]:
             dim = mode(_trailing_numbers(text) for _, text in head)
         if not dim:
             raise error_at(path, last, "not word vectors: expected a word and then its numbers")
+        check_dim(dim, path)
         words: list[str] = []
         blocks = []
         for block in _blocks(chain(head, lines)):
@@ -110,7 +113,7 @@ def _is_number(field: str) -> bool:
 
 
 def _trailing_numbers(text: str) -> int:
-    fields = _GAP.split(text)[:0:-1]
+    fields = _GAP.split(text[-_LONGEST_ROW:])[:0:-1]
     return next((n for n, field in enumerate(fields) if not _is_number(field)), len(fields))
 
 

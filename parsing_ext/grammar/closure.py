@@ -17,6 +17,7 @@ from parsing_ext.grammar.skeleton import NO_CHILD, Skeleton
 
 Chain = tuple[int, ...]
 
+MAX_CHAIN = 16  # symbols; treebanks have about six, and the cost grows with the square
 _MIN_EXPECTED_USES = 0.05  # of a chain that the treebank does not show
 
 
@@ -36,7 +37,9 @@ def find_chains(skeleton: Skeleton, seen: set[Chain]) -> list[Chain]:
         growing += [
             ((*chain, child), uses * probability)
             for child, probability in steps[chain[-1]]
-            if child not in chain and uses * probability >= _MIN_EXPECTED_USES
+            if len(chain) < MAX_CHAIN
+            and child not in chain
+            and uses * probability >= _MIN_EXPECTED_USES
         ]
     return sorted(chains)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.grammar.closure import Chain
+from parsing_ext.grammar.closure import MAX_CHAIN, Chain
 from parsing_ext.grammar.skeleton import NO_CHILD, ROOT_SYMBOL, Skeleton
 from parsing_ext.inference.forest import LEFT, PARENT, RIGHT, RULE
 from parsing_ext.lexicon.lexicon import form_of
@@ -119,7 +119,7 @@ def _seen_chains(nodes: _Nodes) -> set[Chain]:
     chains = set()
     for node in below:
         chain = [symbols[node]]
-        while node in below:
+        while node in below and len(chain) < MAX_CHAIN:
             node = below[node]
             chain.append(symbols[node])
         chains.add(tuple(chain))

@@ -80,5 +80,8 @@ def main(arguments: list[str] | None = None) -> None:
     except (SynparseError, OSError) as error:
         print(f"synparse: {error}", file=sys.stderr)
         sys.exit(1)
+    except MemoryError:
+        print("synparse: out of memory; try a smaller input or fewer --jobs", file=sys.stderr)
+        sys.exit(1)
     finally:
         show_progress(False)

@@ -205,3 +205,14 @@ def test_common_formats_do_not_import_gensim(tmp_path):
     )
     command = [sys.executable, "-c", code, write(tmp_path / "a.vec", ROWS), tmp_path / "a.bin"]
     assert subprocess.check_output(command, text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"a" + b" 0.5" * 200_000, b"1 20000\na 0.5 0.5 0.5\n", b"1 900000000\na \0\0\0\0"],
+    ids=["no header", "text", "binary"],
+)
+def test_a_vector_of_too_many_numbers_is_refused(tmp_path, content):
+    (tmp_path / "wide").write_bytes(content)
+    with pytest.raises(SynparseError, match="at most 16,384 numbers"):
+        load_vectors(tmp_path / "wide")

@@ -127,6 +127,13 @@ def test_one_odd_tree_is_enough(tmp_path, lexicon, text):
     assert parser.parse(["many", "new", "words"]).leaves() == ["many", "new", "words"]
 
 
+def test_a_unary_chain_5000_long_is_trained_on(tmp_path):
+    chain = "(A (B " * 2500 + "(N a) (N b)" + ")" * 5000
+    (tmp_path / "deep.mrg").write_text(chain + "\n(S (N a) (V b))\n")
+    parser = synparse.train_parser(tmp_path / "deep.mrg", grammars=1)
+    assert parser.parse(["a", "b"]).leaves() == ["a", "b"]
+
+
 def test_a_tree_5000_deep_is_trained_on(tmp_path):
     (tmp_path / "deep.mrg").write_text("(S (NN a) " * 5000 + "(VB b)" + ")" * 5000)
     parser = synparse.train_parser(tmp_path / "deep.mrg", grammars=1)
