@@ -27,6 +27,10 @@ MOST_GROWTH = 11  # of the time, for ten times the input
 MOST_SECONDS = {"--help": 0.2, "import synparse": 0.2, "one sentence": 2}
 LIBRARY = "import synparse; "
 LINES = "[line.split() for line in open('tokens', encoding='utf-8')]"
+TEXT = "open('text', encoding='utf-8').read()"
+STUDY = """corpora.text = { text = "text", tags = "train.mrg" }
+spaces.few = { corpus = "text", method = ["scode", "rand"], dim = [10, 20] }
+experiments = [{ kind = "models", spaces = "few" }]"""
 
 
 def write_inputs(data: Path, scale: int) -> None:
@@ -39,6 +43,8 @@ def write_inputs(data: Path, scale: int) -> None:
         "tokens": [" ".join(tree.words()) for tree in islice(cycle(dev), SENTENCES * scale)],
         "text": text,
         "one": ["Owls hunt mice."],
+        "study.toml": [STUDY],
+        "renamed.toml": [STUDY],
     }
     for name, content in files.items():
         Path(name).write_text("\n".join(content) + "\n", "utf-8")
@@ -64,8 +70,13 @@ def cases(data: Path) -> Iterator[tuple[str, str]]:
         options += f" --embeddings {vectors}" * (lexicon != "counts")
         yield f"train {lexicon}", f"train train.mrg {options}"
         yield f"parse {lexicon}", f"parse tokens --input tokens --model {lexicon}.model"
-    for options in ("", "--fast", "--k-best 10", "--format jsonl", "--format svg"):
+    formats = [f"--format {name}" for name in ("pretty", "jsonl", "svg")]
+    for options in ("", "--fast", "--k-best 10", *formats):
         yield f"parse {options}".strip(), f"parse tokens --input tokens {options}"
+    yield "tokenise", f"-c {LIBRARY}list(synparse.Parser.load().tokeniser.sentences({TEXT}))"
+    yield "study", "study study.toml --output studies"
+    yield "study, finished", "study study.toml --output studies"
+    yield "study, report only", "study renamed.toml --output studies"
     yield "library", f"-c {LIBRARY}list(synparse.Parser.load().parse_sents({LINES}))"
     pipeline = "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('synparse'); "
     documents = f"(spacy.tokens.Doc(nlp.vocab, w, sent_starts=[0] * len(w)) for w in {LINES})"

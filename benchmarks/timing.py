@@ -1,8 +1,10 @@
 """Timing a whole process on a fixed number of cores (Linux)."""
 
 import os
+import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,8 +25,12 @@ def run(
     stdin: Path | None = None,
     stdout: Path | None = None,
     cores: int = 1,
+    stop_after: float | None = None,
 ) -> Timing:
-    """Run a command pinned to `cores` cores. A failure raises, with the end of its stderr."""
+    """Run a command pinned to `cores` cores. A failure raises, with the end of its stderr.
+
+    Being stopped after `stop_after` seconds is no failure.
+    """
     usable = sorted(os.sched_getaffinity(0))
     if not 1 <= cores <= len(usable):
         raise ValueError(f"cannot run on {cores} cores; {len(usable)} are usable")
@@ -43,10 +49,16 @@ def run(
             env=os.environ | dict.fromkeys(_THREAD_LIMITS, str(cores)),
             preexec_fn=lambda: os.sched_setaffinity(0, usable[:cores]),
         )
+        stopper = threading.Timer(
+            stop_after or threading.TIMEOUT_MAX, os.kill, (process.pid, signal.SIGKILL)
+        )
+        stopper.daemon = True
+        stopper.start()
         _, status, usage = os.wait4(process.pid, 0)
+        stopper.cancel()
         wall = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode and not (stop_after and wall >= stop_after):
             errors.seek(0)
             tail = errors.read()[-2000:].decode(errors="replace")
             raise RuntimeError(f"{' '.join(arguments)} exited with {process.returncode}:\n{tail}")

@@ -43,12 +43,12 @@ class Subwords:
 
     def vectors(self, words: Sequence[str]) -> np.ndarray:
         """float32 [words, dim]: the sum of each word's features, each half scaled to length 1."""
-        sums = np.tile(self.table[0], (len(words), 1))
         rows = feature_rows([spelling_features(word) for word in words], self._rows)
-        for kind in rows.T:
-            sums[kind > 0] += self.table[kind[kind > 0]]
-        for half in np.hsplit(sums, half_widths(sums.shape[1])[:1]):
-            half /= np.maximum(np.linalg.norm(half, axis=1, keepdims=True), 1e-12)
+        parts = self.table[rows] * (rows > 0)[:, :, None]
+        parts[:, 0] += self.table[0]
+        sums, middle = parts.sum(1), half_widths(self.table.shape[1])[0]
+        for half in (sums[:, :middle], sums[:, middle:]):
+            half /= np.maximum(np.sqrt(np.square(half).sum(1, keepdims=True)), 1e-12)
         return sums
 
     def to_arrays(self) -> dict[str, np.ndarray]:

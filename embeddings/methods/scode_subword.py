@@ -5,8 +5,11 @@ points take an S-CODE step against the other side's built points, and the featur
 step of ridge regression towards the own points, with every word type counting once.
 """
 
+import operator
 from collections import Counter
-from itertools import chain
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +20,8 @@ from embeddings.methods.settings import Settings
 from embeddings.methods.table import Trained
 from treebanks.subwords import Subwords, feature_rows, spelling_features
 from treebanks.support.jit import kernel
+from treebanks.support.simd import LANES
+from treebanks.support.threads import count_jobs, ordered_map
 
 _DAMPING = 0.75  # keeps a word's set phrases from outweighing its other contexts
 _FEWEST_WORDS = 5  # that must share a feature
@@ -24,10 +29,14 @@ _RIDGE = 30.0  # as if this many more words had the feature, and no use for it
 
 
 def train(corpus: Corpus, settings: Settings) -> Trained:
-    features, rows = _choose_features(corpus.words)
+    jobs = count_jobs(settings.jobs)
+    parts: list[Any] = [
+        partial(make_sides, corpus, settings, _DAMPING),
+        partial(_choose_features, corpus.words),
+    ]
+    sides, (features, rows) = ordered_map(operator.call, parts, jobs)
     weights = _spelling_weights(corpus.counts[: corpus.rare])
-    sides = make_sides(corpus, settings, _DAMPING)
-    spellings = [_Spelling(side, len(features), rows, weights) for side in sides]
+    spellings = [_Spelling(side, len(features), rows, weights, jobs) for side in sides]
     fit(sides, settings, lambda number: spellings[number].refit())
     matrix = np.hstack([each.refit()[: corpus.rare, : each.side.dim] for each in spellings])
     table = np.hstack([each.table[:, : each.side.dim] for each in spellings])
@@ -49,23 +58,46 @@ def _spelling_weights(counts: np.ndarray) -> np.ndarray:
     return (0.8 * 10_000 / (10_000 + counts) + 3 / counts).astype(np.float32)
 
 
+class _Slab(NamedTuple):
+    """Some dimensions. The regression treats each alone, so threads can share them out."""
+
+    columns: slice
+    table: np.ndarray  # float32 [features, columns]
+    sums: np.ndarray  # float32 [words, columns]: of each word's feature vectors
+
+
 class _Spelling:
     """One side's feature vectors."""
 
-    def __init__(self, side: Side, features: int, rows: np.ndarray, weights: np.ndarray) -> None:
+    def __init__(
+        self, side: Side, features: int, rows: np.ndarray, weights: np.ndarray, jobs: int
+    ) -> None:
         self.side, self._rows, self._weights = side, rows, weights
         ids, width = side.points.shape
-        self.table = zero_rows(features, width)
-        self._sums = zero_rows(rows.shape[1], width)  # of each word's feature vectors
+        cuts = np.unique(np.linspace(0, width // LANES, jobs + 1).round().astype(int)) * LANES
+        self._slabs = [
+            _Slab(slice(a, b), zero_rows(features, b - a), zero_rows(rows.shape[1], b - a))
+            for a, b in pairwise(cuts.tolist())
+        ]
         self._built = zero_rows(ids, width)
+
+    @property
+    def table(self) -> np.ndarray:
+        return np.hstack([slab.table for slab in self._slabs])
 
     def refit(self) -> np.ndarray:
         """Follow the own points, and return the built ones."""
-        for rows in self._rows:
-            _fit_kind(rows, self.side.points, self._sums, self.table)
-        np.copyto(self._built, self.side.points)
-        _add_spelling(self._built, self._sums, self._weights)
+        list(ordered_map(self._refit_slab, self._slabs, len(self._slabs)))
+        blocks = np.array_split(self._built[: len(self._weights)], len(self._slabs))
+        list(ordered_map(_normalise_rows, blocks, len(blocks)))
         return self._built
+
+    def _refit_slab(self, slab: _Slab) -> None:
+        points = self.side.points[:, slab.columns].copy()
+        for rows in self._rows:
+            _fit_kind(rows, points, slab.sums, slab.table)
+        _add_spelling(points, slab.sums, self._weights)
+        self._built[:, slab.columns] = points
 
 
 @kernel
@@ -90,4 +122,9 @@ def _fit_kind(rows: np.ndarray, points: np.ndarray, sums: np.ndarray, table: np.
 def _add_spelling(points: np.ndarray, sums: np.ndarray, weights: np.ndarray) -> None:
     for word, weight in enumerate(weights):
         add_scaled(points, word, weight, sums, word)
+
+
+@kernel
+def _normalise_rows(points: np.ndarray) -> None:
+    for word in range(len(points)):
         normalise(points, word)

@@ -121,7 +121,7 @@ def test_feature_vectors_converge_to_ridge_regression(corpus):
     side = scode.make_sides(corpus, Settings(dim=16))[0]
     features, rows = scode_subword._choose_features(corpus.words)
     weights = np.full(corpus.rare, 0.5, np.float32)
-    spelling = scode_subword._Spelling(side, len(features), rows, weights)
+    spelling = scode_subword._Spelling(side, len(features), rows, weights, 2)
     for _ in range(200):
         built = spelling.refit()
     has = (rows[:, :, None] == np.arange(len(features))).sum(axis=0)  # [words, features]
