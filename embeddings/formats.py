@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -83,17 +82,18 @@ def save_vectors(vectors: VectorSource, path: StrPath) -> None:
         or vectors.settings
         or keys != vectors.words
     )
-    is_file = Path(path).is_file() or not Path(path).exists()  # a pipe has no place beside it
+
+    def replace_extras() -> None:
+        if has_extras:
+            with write_bytes(extras_path(path)) as stream:
+                write_extras(stream, vectors, keys)
+        else:
+            extras_path(path).unlink(missing_ok=True)
+
     chunks = binary_chunks if plain_suffix(path) == ".bin" else text_chunks
-    with ExitStack() as files:  # neither old file is replaced until both new ones are written
-        stream = files.enter_context(write_bytes(path))
+    with write_bytes(path, replace_extras) as stream:
         stream.write(b"%d %d\n" % vectors.matrix.shape)
         stream.writelines(chunks(keys, vectors.matrix))
-        stream.flush()
-        if has_extras and is_file:
-            write_extras(files.enter_context(write_bytes(extras_path(path))), vectors, keys)
-    if is_file and not has_extras:
-        extras_path(path).unlink(missing_ok=True)
 
 
 def _format_of(path: Path) -> str:

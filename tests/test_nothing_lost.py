@@ -7,7 +7,10 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
+
+import synparse
 
 KILLS = int(os.environ.get("KILLS", "1"))
 
@@ -78,3 +81,18 @@ def test_a_kernel_is_loaded_from_its_cache_until_an_upgrade_changes_its_helper(t
     assert [run(), run()] == [[b"2", b"0"], [b"2", b"1"]]
     install(3)
     assert run() == [b"3", b"0"]
+
+
+def test_a_disk_that_fills_at_the_last_byte_keeps_the_old_vectors_subwords(sample, tmp_path):
+    path = tmp_path / "words.vec.xz"  # a compressor writes most of its bytes as it closes
+    synparse.save_vectors(synparse.train_embeddings(sample / "text.txt", dim=10), path)
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    wide = synparse.WordVectors(["a"], np.random.default_rng(0).random((1, 4000)), [1])
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, usual[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            synparse.save_vectors(wide, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

@@ -157,6 +157,7 @@ def _read_lexicon(
         set(features.templates) <= set(TEMPLATES) and len(features.edges) in (0, dim), "features"
     )
     words, classes = archive.strings("words"), archive.strings("classes")
+    require(words and all(words), "words")
     rows = len(words) + len(classes) + 1
     entry_keys = archive.indices("entry_keys", np.int64, (rows - 1) * tags, None)
     lexicon = Lexicon(

@@ -1,4 +1,6 @@
 import os
+import random
+import resource
 import signal
 import subprocess
 import sys
@@ -111,6 +113,23 @@ def test_a_killed_study_carries_on(tiny):
     resumed = run(tiny)
     assert 0 < resumed.computed == JOBS - kept
     assert scores(resumed) == scores(expected)
+
+
+def test_kills_at_random_points_and_a_full_disk_change_no_score(tiny):
+    started, expected = time.monotonic(), scores(run(tiny, "whole"))
+    seconds = time.monotonic() - started + 1  # with the start of a process
+    arguments = ["synparse", "study", tiny, "--jobs", "1", "--output"]
+    for seed in range(int(os.environ.get("KILLS", "1"))):
+        with python(*arguments, tiny.parent / f"killed{seed}"):
+            time.sleep(seconds * random.Random(seed).uniform(0.3, 1))
+        assert scores(run(tiny, f"killed{seed}")) == expected
+    full = subprocess.run(
+        [sys.executable, "-m", *arguments, tiny.parent / "out"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        capture_output=True,
+    )
+    assert full.returncode == 1 and b"too large" in full.stderr and b"Traceback" not in full.stderr
+    assert scores(run(tiny)) == expected
 
 
 def test_two_studies_share_a_folder_and_their_jobs(tiny):

@@ -101,9 +101,12 @@ def check_output(path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
 
 
 @contextmanager
-def write_bytes(path: StrPath) -> Iterator[IO[bytes]]:
-    """Write a file, compressed as its suffix says. It appears whole or not at all."""
-    with _replacing(Path(path)) as stream:
+def write_bytes(path: StrPath, companion: Callable[[], None] = lambda: None) -> Iterator[IO[bytes]]:
+    """Write a file, compressed as its suffix says. It appears whole or not at all.
+
+    `companion` writes a file that goes with it, at the last moment. A pipe has none.
+    """
+    with _replacing(Path(path), companion) as stream:
         suffix = Path(path).suffix.lower()
         if suffix not in _COMPRESSORS:
             yield stream
@@ -137,7 +140,7 @@ def _is_device(path: Path) -> bool:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def _replacing(path: Path, companion: Callable[[], None]) -> Iterator[IO[bytes]]:
     check_output(path)
     if _is_device(path):  # renaming over a pipe or /dev/null would destroy it
         with path.open("wb") as stream:
@@ -152,6 +155,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
             os.fsync(stream.fileno())
         if path.exists():
             draft.chmod(path.stat().st_mode)
+        companion()
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
