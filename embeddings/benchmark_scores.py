@@ -12,9 +12,10 @@ from scipy.stats import spearmanr
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from embeddings.benchmark_files import Benchmark, Item, standard_benchmarks
+from embeddings.benchmark_files import Benchmark, Item
 from embeddings.formats import VectorSource
 from embeddings.neighbours import nearest, unit_rows
+from embeddings.standard_benchmarks import standard_benchmarks
 from embeddings.tagged_vocabulary import Spaces, load_spaces
 from treebanks.support.defaults import SEED
 from treebanks.support.errors import SynparseError

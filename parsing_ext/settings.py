@@ -4,11 +4,18 @@ import math
 from dataclasses import dataclass, replace
 
 from treebanks.support.defaults import SEED
-from treebanks.support.errors import SynparseError
+from treebanks.support.errors import SynparseError, whole_number
 
 MAX_SPLITS = 7  # a substate's number fits in a byte
 MAX_GRAMMARS = 64
 FEATURE_SETS = ("identity", "morphology", "embedding")
+_RANGES = {
+    "splits": (0, MAX_SPLITS),
+    "grammars": (1, MAX_GRAMMARS),
+    "neighbours": (1, 1000),
+    "buckets": (2, 1000),
+    "seed": (0, 2**63 - 1),
+}
 
 
 @dataclass(frozen=True)
@@ -35,11 +42,9 @@ class Settings:
             _require_choice("signatures", self.signatures, ("english", "general"))
         for name in self.features or ():
             _require_choice("features", name, FEATURE_SETS)
-        _require_range("splits", self.splits, 0, MAX_SPLITS)
-        _require_range("grammars", self.grammars, 1, MAX_GRAMMARS)
-        _require_range("neighbours", self.neighbours, 1, 1000)
-        _require_range("buckets", self.buckets, 2, 1000)
-        _require_range("seed", self.seed, 0, 2**63 - 1)
+        for name, ends in _RANGES.items():
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, whole_number(name, value, *ends))
         if not 0 <= self.beta < math.inf:
             raise SynparseError(f"--beta must be 0 or more, not {self.beta}")
 
@@ -64,8 +69,3 @@ class Settings:
 def _require_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise SynparseError(f"--{option} must be one of {', '.join(choices)}, not {value!r}")
-
-
-def _require_range(option: str, value: int | None, low: int, high: int) -> None:
-    if value is not None and not (isinstance(value, int) and low <= value <= high):
-        raise SynparseError(f"--{option} must be a whole number from {low} to {high}, not {value}")

@@ -15,7 +15,7 @@ from synparse.cli import COMMANDS, main
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-RUN_BY_CI = ("make ", "pip install ")
+RUN_BY_CI = ("make ", "pip install ", "synparse demo")
 
 
 @pytest.fixture(scope="module")

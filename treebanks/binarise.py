@@ -1,4 +1,4 @@
-"""Binarising trees, and undoing it. Each function makes new phrases and shares the leaves."""
+"""Binarising trees. Each function makes new phrases and shares the leaves."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,11 +15,6 @@ def binarise(tree: Tree) -> Tree:
 def binary_children(node: Tree) -> Sequence[Tree]:
     """A phrase's children after `collapse_repeats` and `binarise`, with no copy of the tree."""
     return _branch_left(node.label, _below_repeats(node))
-
-
-def unbinarise(tree: Tree) -> Tree:
-    """The exact inverse of `binarise`."""
-    return _rebuild(tree, _without_intermediates)
 
 
 def collapse_repeats(tree: Tree) -> Tree:
@@ -53,18 +48,6 @@ def _branch_left(parent: str, children: Sequence[Tree]) -> Sequence[Tree]:
     for child in middle:
         left = Tree(label, (left, child))
     return left, last
-
-
-def _without_intermediates(node: Tree) -> Sequence[Tree]:
-    children = []
-    stack = list(reversed(node.children))
-    while stack:
-        child = stack.pop()
-        if child.word is None and child.label.startswith(INTERMEDIATE):
-            stack.extend(reversed(child.children))
-        else:
-            children.append(child)
-    return children
 
 
 def _below_repeats(node: Tree) -> Sequence[Tree]:

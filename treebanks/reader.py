@@ -1,6 +1,5 @@
 """Reading treebanks from files, folders or trees in memory."""
 
-import io
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -85,15 +84,6 @@ def read_numbered_trees(
 def note_wordless(count: int) -> None:
     if count:
         log.info(f"Left out {count:,} tree{'s' * (count > 1)} with no words")
-
-
-def parse_tree(text: str) -> Tree:
-    """The normalised tree in a string that holds exactly one."""
-    forests = read_brackets(io.StringIO(text, newline=None), "the text")
-    trees = [tree for forest in forests for tree in normalise(forest).trees()]
-    if len(trees) != 1:
-        raise SynparseError(f"expected one tree in the text, found {len(trees)}")
-    return trees[0]
 
 
 def read_forests(

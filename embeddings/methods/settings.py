@@ -1,11 +1,10 @@
 """What a user can choose when training vectors."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
 from embeddings.methods.table import METHODS
 from treebanks.support.defaults import SEED
-from treebanks.support.errors import SynparseError
+from treebanks.support.errors import SynparseError, whole_number
 from treebanks.support.threads import count_jobs
 
 _RANGES = {
@@ -37,12 +36,6 @@ class Settings:
             raise SynparseError(f"no --input {self.input!r}; choose text or tokens")
         if self.positional and self.method != "lexvec":
             raise SynparseError("--positional is an option of --method lexvec only")
-        for name, (least, most) in _RANGES.items():
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or not least <= int(value) <= most:
-                option = name.replace("_", "-")
-                raise SynparseError(
-                    f"--{option} must be a whole number from {least} to {most:,}, not {value}"
-                )
-            object.__setattr__(self, name, int(value))  # NumPy's integers do not go into JSON
+        for name, ends in _RANGES.items():
+            object.__setattr__(self, name, whole_number(name, getattr(self, name), *ends))
         count_jobs(self.jobs)

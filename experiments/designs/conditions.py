@@ -5,34 +5,23 @@ from dataclasses import asdict
 from typing import Any
 
 from experiments.designs.planner import Trial
+from experiments.spec.loading import within
 from experiments.spec.schema import FULL, TrainingTable
 from experiments.spec.sweeps import Condition
-from parsing_ext.lexicon.table import LEXICONS
+from parsing_ext.lexicon.table import vector_use
 from parsing_ext.settings import Settings
 from treebanks.support.errors import SynparseError
 
 
 def check_condition(condition: Condition, has_vectors: bool) -> None:
     settings = condition.settings
-    if settings.lexicon not in LEXICONS:
-        fault = f"lexicon must be one of {', '.join(LEXICONS)}, not {settings.lexicon!r}"
-    elif has_vectors and not _can_use_vectors(settings):
-        fault = 'these settings use no vectors; try oov = "nearest"'
-    elif not has_vectors and _needs_vectors(settings):
-        fault = "these settings need vectors; name them with spaces"
-    else:
-        return
-    raise SynparseError(f"parser {condition.name!r}: {fault}")
-
-
-def _needs_vectors(settings: Settings) -> bool:
-    featured = settings.lexicon == "featured" and "embedding" in (settings.features or ())
-    return featured or settings.oov == "nearest" or settings.lexicon == "pooled"
-
-
-def _can_use_vectors(settings: Settings) -> bool:
-    ignores = settings.lexicon == "counts" or (settings.lexicon == "featured" and settings.features)
-    return not ignores or settings.span_scorer or _needs_vectors(settings)
+    with within(f"parser {condition.name!r}"):
+        use = vector_use(settings)
+        needed = use in ("training", "needed") or settings.oov == "nearest"
+        if has_vectors and use == "none" and not (needed or settings.span_scorer):
+            raise SynparseError('these settings use no vectors; try oov = "nearest"')
+        if needed and not has_vectors:
+            raise SynparseError("these settings need vectors; name them with spaces")
 
 
 def sizes_of(table: TrainingTable, condition: Condition) -> list[int | str]:

@@ -10,6 +10,7 @@ from experiments.running.jobs import Job, Run
 from experiments.running.runner import Outcomes
 from experiments.spec.schema import FULL, LinkTable
 from experiments.spec.sweeps import Condition, Space, label_spaces
+from parsing_ext.lexicon.table import vector_use
 from parsing_ext.settings import Settings
 from treebanks.support.errors import SynparseError
 
@@ -55,7 +56,7 @@ def without_vectors(settings: Settings) -> Settings:
     return replace(
         settings,
         oov="signature",
-        lexicon="counts" if settings.lexicon == "pooled" else settings.lexicon,
+        lexicon="counts" if vector_use(settings) == "training" else settings.lexicon,
         features=features or ("identity",) if settings.lexicon == "featured" else settings.features,
     )
 

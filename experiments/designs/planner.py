@@ -13,13 +13,13 @@ from experiments.spec.schema import FULL, BeneparTable
 from experiments.spec.sources import Source, Sources
 from experiments.spec.sweeps import Space, label_spaces
 from experiments.versions import versions_of
+from parsing_ext.lexicon.table import vector_use
 from parsing_ext.settings import Settings
 from treebanks.support.errors import SynparseError
 from treebanks.tag_sets import choose_tag_set
 
 MAX_RUNS = 20_000
 _PENN_SECTIONS = {"train": "02-21", "dev": "22", "test": "23"}
-_VECTORLESS_MODELS = ("counts", "pooled")  # lexicons that need no vectors once trained
 
 
 @dataclass(frozen=True)
@@ -203,7 +203,8 @@ class Planner:
         title = f"{settings.lexicon}, oov {settings.oov}{with_space}; {trial.title}"
         used = ["decoding", "evalb", *["oov nearest"] * (settings.oov == "nearest")]
         scoring = self._scoring("parsers.score", title, versions_of(*used), trial)
-        holds_vectors = settings.span_scorer or settings.lexicon not in _VECTORLESS_MODELS
+        use = vector_use(settings)
+        holds_vectors = settings.span_scorer or use in ("optional", "needed")
         if vectors and holds_vectors and not keep_model:
             training = self._training(settings, vectors, trial)
             return replace(
@@ -214,7 +215,7 @@ class Planner:
                 inputs=training.inputs | scoring.inputs,
                 extra=training.extra,
             )
-        in_training = vectors if holds_vectors or settings.lexicon == "pooled" else None
+        in_training = vectors if holds_vectors or use == "training" else None
         model = self._training(replace(settings, oov="signature"), in_training, trial)
         job = replace(scoring, inputs={"model": model} | scoring.inputs, extra=model.extra)
         return _with_vectors(job, vectors if settings.oov == "nearest" else None)

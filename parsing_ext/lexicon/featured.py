@@ -13,7 +13,6 @@ from parsing_ext.lexicon.lexicon import Lexicon, guess_substates
 from parsing_ext.lexicon.protocol import Estimate, Uses
 from parsing_ext.lexicon.regression import feature_mass, fit_tags, minimise, seen_keys
 from parsing_ext.settings import Settings
-from treebanks.support.errors import SynparseError
 from treebanks.word_vectors import WordVectors
 
 _PENALTY = 1.0
@@ -76,8 +75,7 @@ def _choose_features(uses: Uses, settings: Settings, vectors: WordVectors | None
     templates: list[str] = [name for name in ("identity", "morphology") if name in sets]
     if "embedding" not in sets:
         return Features.collect(uses.forms, templates)
-    if vectors is None:
-        raise SynparseError("--features embedding needs --embeddings")
+    assert vectors is not None
     matrix, found = vectors.lookup(uses.words)
     low, high = matrix[found].min(0), matrix[found].max(0)
     edges = np.linspace(low, high, settings.buckets + 1, axis=1, dtype=np.float32)[:, 1:-1]

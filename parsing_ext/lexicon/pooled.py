@@ -13,7 +13,6 @@ from embeddings.neighbours import nearest
 from parsing_ext.lexicon.counts import CountLexicon
 from parsing_ext.lexicon.protocol import Uses
 from parsing_ext.settings import Settings
-from treebanks.support.errors import SynparseError
 from treebanks.word_vectors import WordVectors
 
 _NEGLIGIBLE = 1e-9
@@ -23,8 +22,7 @@ class PooledLexicon(CountLexicon):
     def word_counts(
         self, uses: Uses, settings: Settings, vectors: WordVectors | None
     ) -> tuple[np.ndarray, sparse.csr_array]:
-        if vectors is None:
-            raise SynparseError("--lexicon pooled needs --embeddings")
+        assert vectors is not None
         every = np.arange(len(uses.rows))
         by_word = sparse.csr_array((np.ones(len(every)), (uses.rows, every)))
         pooled = (_kernel(uses.words, vectors, settings) @ by_word).tocoo()

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.lexicon.protocol import LexiconTrainer
-from parsing_ext.lexicon.table import LEXICONS
+from parsing_ext.lexicon.table import LEXICONS, load_lexicon, vector_use
 from parsing_ext.model import Model
 from parsing_ext.settings import Settings
 from parsing_ext.storage.checkpoint import load_checkpoint, save_checkpoint
@@ -44,18 +44,16 @@ class Run:
 
 def check_settings(settings: Settings, has_vectors: bool) -> None:
     """Refuse, before any work, settings that cannot be met."""
-    if settings.lexicon not in LEXICONS:
-        raise SynparseError(
-            f"--lexicon must be one of {', '.join(LEXICONS)}, not {settings.lexicon!r}"
-        )
+    use = vector_use(settings)
     if settings.oov == "nearest" and not has_vectors:
         raise SynparseError("--oov nearest needs --embeddings")
-    if has_vectors and (settings.lexicon, settings.oov, settings.span_scorer) == (
-        "counts",
-        "signature",
-        False,
-    ):
-        raise SynparseError("--lexicon counts uses --embeddings only with --oov nearest")
+    if not has_vectors and use in ("training", "needed"):
+        raise SynparseError(f"--lexicon {settings.lexicon} needs --embeddings with these settings")
+    ignored = LEXICONS[settings.lexicon][2] == "none" and not settings.span_scorer
+    if has_vectors and ignored and settings.oov != "nearest":
+        raise SynparseError(
+            f"--lexicon {settings.lexicon} uses --embeddings only with --oov nearest"
+        )
     if settings.span_scorer:
         from parsing_ext.spans.training import require_torch
 
@@ -85,7 +83,7 @@ def train_model(
         facts |= {"vectors": _hash(vectors.matrix), "coverage": round(coverage, 4)}
     # BLAS sums in an order that depends on its threads; ours are spent on trees and grammars.
     with threadpool_limits(1):
-        trainer = LEXICONS[settings.lexicon](uses, settings, vectors)
+        trainer = load_lexicon(settings.lexicon)(uses, settings, vectors)
         states = _train_grammars(treebank, trainer, settings, run, f"{settings} {facts}")
         closure = Closure(treebank.skeleton, find_chains(treebank.skeleton, treebank.chains))
         projection = project(states[0], closure, settings.splits or 0)

@@ -46,7 +46,7 @@ def command(
     from parsing_ext.parser import Parser
     from parsing_ext.reporting import reported
     from treebanks.parse_formats import write_parses
-    from treebanks.sentences import read_sentences
+    from treebanks.sentence_files import read_sentences
 
     parser = Parser.load(model)
     sentences = read_sentences(

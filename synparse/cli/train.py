@@ -5,10 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
+from parsing_ext.lexicon.table import LEXICONS
 from parsing_ext.settings import Settings
 from synparse.cli.options import Encoding, Jobs, Sections, Seed, SkipInvalid
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, check_output
+from treebanks.support.progress import log
 
 _BY_SIZE = "follows the treebank's size"
 
@@ -24,9 +26,7 @@ def command(
         int | None, typer.Option(help="Print an F1 cross-validated over this many folds.")
     ] = None,
     limit: Annotated[int | None, typer.Option(help="Train on the first N trees.")] = None,
-    lexicon: Annotated[
-        str, typer.Option(help="learned, counts, pooled or featured.")
-    ] = Settings.lexicon,
+    lexicon: Annotated[str, typer.Option(help=f"One of {', '.join(LEXICONS)}.")] = Settings.lexicon,
     splits: Annotated[
         int | None, typer.Option(help="Rounds of splitting.", show_default=_BY_SIZE)
     ] = None,
@@ -104,6 +104,7 @@ def command(
         )
         parser.save(output)
         checkpoint.unlink(missing_ok=True)
+        log.info(f"Wrote {output}.")
 
 
 def _numbers(text: str) -> list[float]:

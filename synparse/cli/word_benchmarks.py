@@ -50,9 +50,10 @@ def command(
     import json
     from dataclasses import asdict
 
-    from embeddings.benchmark_files import read_benchmark, standard_benchmarks
+    from embeddings.benchmark_files import read_benchmark
     from embeddings.benchmark_scores import word_benchmarks
     from embeddings.reports import benchmarks_report
+    from embeddings.standard_benchmarks import standard_benchmarks
 
     own = {"similarity": similarity, "analogy": analogy, "categorisation": categorisation}
     benchmarks = [

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+from tree_tools import parse_tree
 
 from parsing_ext.grammar.gaps import edge_factors
 from parsing_ext.inference.forest import Forest
@@ -8,7 +9,6 @@ from parsing_ext.parser import Parser
 from parsing_ext.training.held_out import parse_trees
 from parsing_ext.training.library import train_parser
 from treebanks.evalb.scoring import evalb
-from treebanks.reader import parse_tree
 
 
 def test_a_binary_edge_takes_its_three_symbols_at_its_own_gap():

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from tree_tools import parse_tree, unbinarise
 
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.grammar.latent import assemble, valid_substates
@@ -18,8 +19,7 @@ from parsing_ext.inference.forest import START, SYMBOL
 from parsing_ext.inference.search import score_forest
 from parsing_ext.training.expectation import expect, merge_losses
 from parsing_ext.training.flat_treebank import flatten
-from treebanks.binarise import binarise, unbinarise
-from treebanks.reader import parse_tree
+from treebanks.binarise import binarise
 from treebanks.tree import Tree
 from treebanks.writer import format_tree
 

@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from tree_tools import parse_tree
 
 from parsing_ext.spans.bracketings import bracket_probabilities
 from parsing_ext.spans.examples import PADDING, Examples
 from parsing_ext.spans.scorer import SpanScorer
 from parsing_ext.spans.spelling import feature_ids, number_features
 from parsing_ext.spans.training import default_epochs, require_torch, train_span_scorer
-from treebanks.reader import parse_tree
 from treebanks.support.errors import SynparseError
 from treebanks.word_vectors import WordVectors, pack_json, unpack_json
 

@@ -2,9 +2,9 @@ import pickle
 import shutil
 
 import pytest
+from tree_tools import parse_tree
 
 import synparse
-from treebanks.reader import parse_tree
 from treebanks.sentences import Parse, Sentence
 
 spacy = pytest.importorskip("spacy")

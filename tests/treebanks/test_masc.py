@@ -1,7 +1,7 @@
 import pytest
+from tree_tools import parse_tree
 
 from treebanks.masc import clean_masc
-from treebanks.reader import parse_tree
 from treebanks.writer import format_tree
 
 CASES = {

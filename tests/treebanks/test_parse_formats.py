@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 import nltk
 import pytest
+from tree_tools import parse_tree
 
 from treebanks.parse_formats import write_parses
-from treebanks.reader import parse_tree
 from treebanks.sentences import Parse, Sentence
 from treebanks.support.errors import SynparseError
 from treebanks.tree import Tree

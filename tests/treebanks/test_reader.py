@@ -5,11 +5,12 @@ import lzma
 
 import nltk
 import pytest
+from tree_tools import parse_tree
 
 import synparse
 from treebanks import brackets
 from treebanks.normalise import category
-from treebanks.reader import parse_tree, read_numbered_trees, read_trees
+from treebanks.reader import read_numbered_trees, read_trees
 from treebanks.support.errors import SynparseError
 from treebanks.writer import format_tree
 
@@ -207,8 +208,6 @@ def test_bad_trees_in_memory():
         list(read_trees([nltk.Tree.fromstring("(NP the owl)")]))
     with pytest.raises(TypeError, match="not list"):
         list(read_trees([["Owls", "hunt"]]))
-    with pytest.raises(SynparseError, match="found 2"):
-        parse_tree(OWLS + ELK)
 
 
 def test_the_library_reads_and_writes_nltk_trees(tmp_path):

@@ -2,11 +2,12 @@ import random
 
 import nltk
 import pytest
+from tree_tools import parse_tree, unbinarise
 
-from treebanks.binarise import binarise, collapse_repeats, unbinarise
+from treebanks.binarise import binarise, collapse_repeats
 from treebanks.evalb.scoring import evalb
 from treebanks.nltk_trees import from_nltk, to_nltk
-from treebanks.reader import parse_tree, read_trees
+from treebanks.reader import read_trees
 from treebanks.tree import ROOT, Tree
 from treebanks.writer import format_pretty, format_tree
 

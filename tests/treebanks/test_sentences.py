@@ -4,7 +4,8 @@ from itertools import islice
 
 import pytest
 
-from treebanks.sentences import Sentence, read_sentences
+from treebanks.sentence_files import read_sentences
+from treebanks.sentences import Sentence
 from treebanks.support.errors import SynparseError
 from treebanks.tokenise import Tokeniser
 

@@ -1,5 +1,7 @@
 """The one error that a user's mistake raises."""
 
+from numbers import Integral
+
 
 class SynparseError(ValueError):
     """Bad input or settings. The message is one line that names the cause."""
@@ -8,3 +10,13 @@ class SynparseError(ValueError):
 def error_at(source: object, line: int, cause: str) -> SynparseError:
     """An error that points at a line of a file."""
     return SynparseError(f"{source}, line {line}: {cause}")
+
+
+def whole_number(option: str, value: object, least: int, most: int) -> int:
+    """The option's value as a plain int, since NumPy's do not go into JSON."""
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        name = option.replace("_", "-")
+        raise SynparseError(
+            f"--{name} must be a whole number from {least} to {most:,}, not {value}"
+        )
+    return int(value)
