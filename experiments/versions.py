@@ -10,8 +10,8 @@ VERSIONS = {
     "tag reader": 1,
     "vector reader": 1,
     "vocabulary": 1,  # choosing the words of a space, for every embedding method
-    "method scode": 1,  # likewise "method glove", and so on
-    "method scode-subword": 1,
+    "method scode": 2,  # likewise "method glove", and so on
+    "method scode-subword": 2,
     "sync-score": 1,
     "word benchmarks": 1,
     "picture": 1,

@@ -67,8 +67,8 @@ def fit(sides: list[Side], settings: Settings, shown: Callable[[int], np.ndarray
     sweeps = _SWEEPS_PER_EPOCH * settings.epochs
     with task("Training", 2 * sweeps) as advance:
         for sweep in range(sweeps):
-            # The likelihood's curvature falls as 1 / width, so wide points can take longer steps.
-            rate = max(5, sides[0].dim / 5) * (1 - 0.8 * sweep / sweeps)
+            # Wider points can take longer steps, but past 10 they overshoot at any width.
+            rate = min(max(5, sides[0].dim / 5), 10) * (1 - 0.8 * sweep / sweeps)
             size = _SAMPLE_SIZE * (4 if sweep >= sweeps - 2 else 1)
             for number, side in enumerate(sides):
                 others = shown(1 - number)

@@ -26,7 +26,7 @@ _STYLE = {
     "axes.spines.right": False,
 }
 _COLOURS = "#0072B2 #E69F00 #009E73 #CC79A7 #D55E00 #56B4E9 #000000 #882255 #999999".split()  # noqa: SIM905
-_MARKERS = "os^Dv<>PXh*"  # more than the colours, so that pairs of the two seldom repeat
+_MARKERS = "os^Dv<>PX*h"  # more than the colours, so that pairs of the two seldom repeat
 _PANEL_INCHES, _LEGEND_INCHES, _ALONE = 2.8, 1.8, 1.5
 
 
