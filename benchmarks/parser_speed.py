@@ -13,7 +13,7 @@ from pathlib import Path
 
 from timing import Timing, run
 
-from treebanks.binarise import collapse_repeats
+from treebanks.binarise import below_repeats
 from treebanks.evalb.scoring import evalb
 from treebanks.reader import read_trees
 from treebanks.tree import Tree
@@ -37,10 +37,13 @@ class Row:
 
 def write_sections(trees: list[Tree], folder: Path) -> None:
     """Berkeley trains on sections 02 and 21, validates on 21, and wants 22 and 23 to exist."""
+    for tree in trees:
+        for node in tree.nodes():
+            node.children = below_repeats(node)
     cut = len(trees) - max(100, len(trees) // 25)
     parts = {"02": trees[:cut], "21": trees[cut:], "22": trees[:5], "23": trees[:5]}
     for section, part in parts.items():
-        lines = (format_tree(collapse_repeats(tree)).replace("(ROOT", "(", 1) for tree in part)
+        lines = (format_tree(tree).replace("(ROOT", "(", 1) for tree in part)
         (folder / section).mkdir(parents=True)
         (folder / section / f"wsj_{section}00.mrg").write_text("\n".join(lines) + "\n", "utf-8")
 

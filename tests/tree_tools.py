@@ -2,9 +2,10 @@
 
 import io
 
-from treebanks.binarise import INTERMEDIATE, _rebuild
+from treebanks.binarise import INTERMEDIATE, binary_children
 from treebanks.brackets import read_brackets
 from treebanks.normalise import normalise
+from treebanks.tree import Tree
 
 
 def parse_tree(text):
@@ -13,9 +14,24 @@ def parse_tree(text):
     return tree
 
 
+def binarise(tree):
+    return _rebuild(tree, binary_children)
+
+
 def unbinarise(tree):
-    """The exact inverse of `binarise`."""
+    """The inverse of `binarise`, but for X over X."""
     return _rebuild(tree, _without_intermediates)
+
+
+def collapse_repeats(tree):
+    return unbinarise(binarise(tree))
+
+
+def _rebuild(tree, new_children):
+    root = Tree(tree.label, tree.children, tree.word)
+    for node in root.nodes():
+        node.children = [Tree(c.label, c.children, c.word) for c in new_children(node)]
+    return root
 
 
 def _without_intermediates(node):

@@ -25,12 +25,23 @@ class Tree:
             yield node
             stack.extend(reversed(node.children))
 
+    def leaves(self) -> list["Tree"]:
+        """The tagged words in order."""
+        stack, found = [self], []
+        while stack:  # from the right, which spares reversing each node's children
+            node = stack.pop()
+            if node.word is None:
+                stack += node.children
+            else:
+                found.append(node)
+        return found[::-1]
+
     def tagged(self) -> list[tuple[str, str]]:
         """The (word, tag) pairs in order."""
-        return [(node.word, node.label) for node in self.nodes() if node.word is not None]
+        return [(leaf.word or "", leaf.label) for leaf in self.leaves()]
 
     def words(self) -> list[str]:
-        return [node.word for node in self.nodes() if node.word is not None]
+        return [leaf.word or "" for leaf in self.leaves()]
 
     def spans(self) -> list[tuple[str, int, int]]:
         """The (label, start, end) of each phrase, parents first; `end` is past the last word."""

@@ -25,12 +25,10 @@ class Block(NamedTuple):
     """Some trees as one forest. Items are: the leaves, an empty right child a tree, the rest."""
 
     edges: np.ndarray  # int32 [edges, 4], tree by tree
-    tree_starts: np.ndarray  # int [trees + 1]: into `edges`
     roots: np.ndarray  # int32 [trees]
     symbols: np.ndarray  # int [items]
     uses: np.ndarray  # int32 [leaves]
     by_rule: np.ndarray  # the edges again, sorted by rule
-    rule_starts: np.ndarray  # int [rules + 1]: into `by_rule`
 
 
 @dataclass(frozen=True)
@@ -154,13 +152,10 @@ def _block(nodes: _Nodes, edge_starts: np.ndarray, rule_of: np.ndarray, trees: r
     edges[:, RULE] = rule_of[starts[0] : starts[-1]]
     symbols = np.full(len(item_of) + len(trees), NO_CHILD)
     symbols[item_of] = nodes.symbols[low:high]
-    by_rule = edges[np.argsort(edges[:, RULE], kind="stable")]
     return Block(
         edges,
-        starts - starts[0],
         item_of[nodes.roots[trees.start : trees.stop] - low],
         symbols,
         leaves[:, 1].astype(np.int32),
-        by_rule,
-        np.searchsorted(by_rule[:, RULE], np.arange(rule_of.max() + 2)),
+        edges[np.argsort(edges[:, RULE], kind="stable")],
     )

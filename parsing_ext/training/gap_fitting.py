@@ -9,7 +9,7 @@ from parsing_ext.grammar.skeleton import Skeleton
 from parsing_ext.lexicon.design import softmax
 from parsing_ext.lexicon.lexicon import Lexicon
 from parsing_ext.storage.packing import rounded
-from treebanks.binarise import binarise, collapse_repeats
+from treebanks.binarise import binary_children
 from treebanks.support.simd import padded
 from treebanks.tree import Tree
 
@@ -37,13 +37,14 @@ def fit_gaps(
 
 
 def _rules_by_gap(tree: Tree) -> Iterator[tuple[Tree, ...]]:
-    stack: list[tuple[Tree, Tree | None]] = [(binarise(collapse_repeats(tree)), None)]
+    stack: list[tuple[Tree, tuple[Tree, ...]]] = [(tree, ())]
     while stack:
-        node, parent = stack.pop()  # only a right child comes with its parent
-        if parent is not None:
-            yield parent, *parent.children
-        stack += [(child, node) for child in node.children[1:]]
-        stack += [(child, None) for child in node.children[:1]]
+        node, rule = stack.pop()  # only a right child comes with its rule
+        if rule:
+            yield rule
+        children = binary_children(node)
+        stack += [(child, (node, *children)) for child in children[1:]]
+        stack += [(child, ()) for child in children[:1]]
 
 
 def _descend(

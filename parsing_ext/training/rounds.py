@@ -137,7 +137,9 @@ class GrammarTrainer:
 
     def _choose_merges(self, step: _Step) -> Transfer:
         sizes = step.grammar.sizes
-        losses = merge_losses(self.treebank, step.grammar, step.emissions, step.frequencies)
+        losses = merge_losses(
+            self.treebank, step.grammar, step.emissions, step.frequencies, self.jobs
+        )
         candidates = np.flatnonzero(valid_substates(sizes)[:, 1::2])
         cheapest = candidates[np.argsort(losses.flat[candidates], kind="stable")]
         joined = np.zeros(losses.shape, bool)

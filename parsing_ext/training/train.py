@@ -1,7 +1,6 @@
 """Training a whole model: the lexicon, each grammar of the ensemble, and the span scorer."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -30,7 +29,6 @@ from treebanks.tree import Tree
 from treebanks.word_vectors import WordVectors, require_coverage
 
 _ROUND_GROWTH = 1.7  # about how much longer a round takes than the one before
-_TOKENS_PER_THREAD = 15_000  # with fewer, starting a thread costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -66,11 +64,11 @@ def train_model(
     check_settings(settings, vectors is not None)
     if not trees:
         raise SynparseError("there are no trees to train on")
-    tagged = Counter(pair for tree in trees for pair in tree.tagged())
-    settings = settings.resolved(len(trees), [tag for _, tag in tagged], vectors is not None)
+    tags = [leaf.label for tree in trees for leaf in tree.leaves()]
+    settings = settings.resolved(len(trees), tags, vectors is not None)
     treebank = flatten(trees, str(settings.signatures))
     uses = treebank.uses
-    facts = {"trees": len(trees), "tokens": tagged.total(), "treebank": _hash_treebank(treebank)}
+    facts = {"trees": len(trees), "tokens": len(tags), "treebank": _hash_treebank(treebank)}
     if vectors is not None:
         counts = dict(zip(uses.words, uses.word_counts.astype(int).tolist(), strict=True))
         coverage = require_coverage(vectors, counts)
@@ -107,7 +105,6 @@ def _train_grammars(
     treebank: FlatTreebank, lexicon: LexiconTrainer, settings: Settings, run: Run, inputs: str
 ) -> list[State]:
     splits, grammars, jobs = settings.splits or 0, settings.grammars or 1, count_jobs(run.jobs)
-    tokens = int(treebank.uses.counts.sum())
     schedule = Schedule()
     fingerprint = _hash(f"{__version__} {schedule} {inputs}".encode())
     at_once = min(jobs, grammars)
@@ -126,7 +123,7 @@ def _train_grammars(
                 random = np.random.default_rng([settings.seed, member, number])
                 # The last few grammars share out the threads that would stand idle.
                 beside = min(at_once, grammars - member // at_once * at_once)
-                threads = max(min(jobs // beside, tokens // _TOKENS_PER_THREAD), 1)
+                threads = jobs // beside
                 reporting = replace(trainer, jobs=threads, on_iteration=lambda _: advance(cost))
                 states[member] = reporting.advance(states[member], random)
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from tree_tools import parse_tree, unbinarise
+from tree_tools import binarise, parse_tree, unbinarise
 
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.grammar.latent import assemble, valid_substates
@@ -19,7 +19,6 @@ from parsing_ext.inference.forest import START, SYMBOL
 from parsing_ext.inference.search import score_forest
 from parsing_ext.training.expectation import expect, merge_losses
 from parsing_ext.training.flat_treebank import flatten
-from treebanks.binarise import binarise
 from treebanks.tree import Tree
 from treebanks.writer import format_tree
 
@@ -190,7 +189,7 @@ def test_the_loss_of_a_merge_is_exact_for_a_symbol_used_once():
         return scores
 
     loss = gold_likelihoods(toy, emissions) - gold_likelihoods(toy, emissions, merged)
-    losses = merge_losses(toy.treebank, toy.grammar, emissions, frequencies)
+    losses = merge_losses(toy.treebank, toy.grammar, emissions, frequencies, 2)
     assert losses[symbol, 0] == pytest.approx(loss, abs=1e-5)
 
 

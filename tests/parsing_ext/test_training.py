@@ -78,7 +78,6 @@ def test_the_count_lexicon_splits_as_the_paper_does(size, splits):
 @pytest.mark.parametrize(("lexicon", "grammars"), [("counts", 1), ("learned", 2)])
 def test_any_number_of_jobs_gives_the_same_bytes(trees, tmp_path, monkeypatch, lexicon, grammars):
     monkeypatch.setattr(flat_treebank, "_EDGES_PER_BLOCK", 2500)
-    monkeypatch.setattr(train, "_TOKENS_PER_THREAD", 1)
     for jobs in (1, 4):
         parser = synparse.train_parser(
             trees, lexicon=lexicon, grammars=grammars, splits=2, jobs=jobs

@@ -2,9 +2,8 @@ import random
 
 import nltk
 import pytest
-from tree_tools import parse_tree, unbinarise
+from tree_tools import binarise, collapse_repeats, parse_tree, unbinarise
 
-from treebanks.binarise import binarise, collapse_repeats
 from treebanks.evalb.scoring import evalb
 from treebanks.nltk_trees import from_nltk, to_nltk
 from treebanks.reader import read_trees
@@ -19,7 +18,8 @@ def random_tree(generator, depth=0):
     if depth and generator.random() < 0.2 * depth:
         return Tree(generator.choice(TAGS), word=generator.choice(WORDS))
     children = [random_tree(generator, depth + 1) for _ in range(generator.randint(1, 5))]
-    return Tree(generator.choice(["S", "NP", "VP"]) if depth else ROOT, children)
+    labels = [label for label in ("S", "NP", "VP") if [label] != [c.label for c in children]]
+    return Tree(generator.choice(labels) if depth else ROOT, children)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -65,6 +65,6 @@ def test_pretty_layout():
 def test_depth_is_no_limit():
     text = "(ROOT " + "(S (A a) (B b) " * 5000 + "(C c)" + ")" * 5001
     tree = parse_tree(text)
-    assert format_tree(unbinarise(binarise(collapse_repeats(tree)))) == text
+    assert format_tree(unbinarise(binarise(tree))) == text
     assert from_nltk(to_nltk(tree)) == tree
     assert evalb([tree], [tree]).brackets == (5000, 5000, 5000)

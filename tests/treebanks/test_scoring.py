@@ -7,9 +7,9 @@ from collections import Counter
 import nltk
 import numpy as np
 import pytest
+from tree_tools import collapse_repeats
 
 import synparse
-from treebanks.binarise import collapse_repeats
 from treebanks.tree import ROOT, Tree
 
 GOLD = "(ROOT (S (NP (DT The) (NNS owls)) (VP (VBP hunt) (NP (NNS mice))) (. .)))"

@@ -2,13 +2,15 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event
 from typing import TypeVar
 
 from treebanks.support.errors import SynparseError
 
 Item = TypeVar("Item")
+Prepared = TypeVar("Prepared")
 Result = TypeVar("Result")
 
 
@@ -45,3 +47,27 @@ def ordered_map(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_turn(
+    prepare: Callable[[Item], Prepared],
+    finish: Callable[[Item, Prepared], Result],
+    items: Sequence[Item],
+    jobs: int,
+) -> list[Result]:
+    """Prepare items side by side, but finish them one at a time and in order.
+
+    One thread does both for an item, so that what it prepared is still in its core's cache.
+    """
+    turns = [Event() for _ in range(len(items) + 1)]
+    turns[0].set()
+
+    def work(number: int) -> Result:
+        try:
+            prepared = prepare(items[number])
+            turns[number].wait()
+            return finish(items[number], prepared)
+        finally:
+            turns[number + 1].set()
+
+    return list(ordered_map(work, range(len(items)), min(jobs, len(items))))
