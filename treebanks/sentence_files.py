@@ -121,10 +121,10 @@ def _raw_line(tokeniser: Tokeniser, line: str, number: int) -> Sentence:
 
 
 def _fields(line: str) -> list[Token]:
-    found = [match for match in _FIELD.finditer(line) if not match[0].isspace()]
+    found = [Token(m[0], *m.span()) for m in _FIELD.finditer(line) if not m[0].isspace()]
     if len(found) == 1 and len(line.split()) > 2:  # pasted from a page, or typed in Chinese
-        found = list(_ANY_FIELD.finditer(line))
-    return [Token(match[0], *match.span()) for match in found]
+        return [Token(match[0], *match.span()) for match in _ANY_FIELD.finditer(line)]
+    return found
 
 
 def _token_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:
