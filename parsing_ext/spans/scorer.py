@@ -114,6 +114,8 @@ def _open_session(graph: bytes) -> Any:
     # ONNX lets a tensor name a file to be read from, always under this key.
     if b"location" in graph:
         raise ValueError("its network refers to another file")
+    if b"ort_config" in graph:  # it replaces our options under ORT_LOAD_CONFIG_FROM_MODEL=1
+        raise ValueError("its network sets options of ONNX Runtime")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
     import onnxruntime
 

@@ -266,3 +266,18 @@ def test_a_graph_that_reads_another_file_is_refused(scorer, tmp_path, monkeypatc
     onnx.save(model, "graph.onnx", save_as_external_data=True, location="weights")
     with pytest.raises(SynparseError, match="another file"):
         SpanScorer.from_arrays(arrays | {"graph": np.fromfile("graph.onnx", np.uint8)})
+
+
+def test_a_graph_cannot_set_the_sessions_options(scorer, tmp_path, monkeypatch):
+    import onnx
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ORT_LOAD_CONFIG_FROM_MODEL", "1")
+    arrays = scorer.to_arrays()
+    assert same(score(SpanScorer.from_arrays(arrays)), score(scorer))
+    model = onnx.load_from_string(arrays["graph"].tobytes())
+    model.metadata_props.add(key="ort_config", value='{"session_options": {"enable_profiling": 1}}')
+    arrays["graph"] = np.frombuffer(model.SerializeToString(), np.uint8)
+    with pytest.raises(SynparseError, match="sets options"):
+        SpanScorer.from_arrays(arrays)
+    assert not list(tmp_path.iterdir())
