@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from synparse.spacy_spans import add_spacy_extensions, store_parses
+from synparse.spacy_spans import add_spacy_extensions, is_word, store_parses
 
 if TYPE_CHECKING:
     from parsing_ext.parser import Parser
@@ -47,7 +47,7 @@ class Component:
         if not doc.has_annotation("SENT_START"):
             self._mark_sentences(doc)
         spans = list(doc.sents)
-        sentences = [Sentence([t.text for t in span if not t.is_space]) for span in spans]
+        sentences = [Sentence([t.text for t in span if is_word(t)]) for span in spans]
         parses = self.parser.analyse(sentences, jobs=self.jobs, fast=self.fast)
         store_parses(doc, zip(spans, parses, strict=True))
         return doc

@@ -42,6 +42,10 @@ _Index = dict[tuple[int, int], _Constituent]
 _indexes: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
 
 
+def is_word(token: Token) -> bool:
+    return not token.text.isspace()  # `is_space` is never set under a bare `Vocab()`
+
+
 def store_parses(doc: Doc, parses: Iterable[tuple[Span, Parse]]) -> None:
     from spacy.tokens import Span, SpanGroup
 
@@ -49,7 +53,7 @@ def store_parses(doc: Doc, parses: Iterable[tuple[Span, Parse]]) -> None:
     for sentence, parse in parses:
         if parse.tree is None:
             continue
-        at = [token.i for token in sentence if not token.is_space]
+        at = [token.i for token in sentence if is_word(token)]
         phrases.append(Span(doc, sentence.start, sentence.end, ROOT))
         phrases += [Span(doc, at[i], at[j - 1] + 1, name) for name, i, j in parse.tree.spans()[1:]]
         tags += [Span(doc, i, i + 1, t) for i, (_, t) in zip(at, parse.tree.tagged(), strict=True)]
@@ -103,9 +107,9 @@ def _build_index(doc: Doc) -> _Index:
 
 
 def _edge_words(span: Span) -> tuple[int, int]:
-    first = next((token.i for token in span if not token.is_space), -1)
+    first = next((token.i for token in span if is_word(token)), -1)
     backwards = range(span.end - 1, span.start - 1, -1)
-    return first, next((i for i in backwards if not span.doc[i].is_space), -1)
+    return first, next((i for i in backwards if is_word(span.doc[i])), -1)
 
 
 def _find(span: Span) -> _Constituent | None:

@@ -89,6 +89,13 @@ def test_saved_documents_keep_their_trees(nlp):
     assert trees(shelved) == trees(copy) == trees(pickle.loads(pickle.dumps(doc))) == trees(doc)
 
 
+def test_spaces_are_known_without_a_language(nlp):
+    doc = nlp(TEXT)
+    bare = spacy.tokens.Doc(spacy.vocab.Vocab()).from_bytes(doc.to_bytes())
+    assert bare[-4:-1]._.parse_string == trees(doc)[-1]
+    assert trees(nlp(bare)) == trees(doc)
+
+
 def test_two_processes(nlp):
     texts = [TEXT, "Deer run.", " ", "Mice hide."]
     expected = [trees(nlp(text)) for text in texts]
