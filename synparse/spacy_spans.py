@@ -1,6 +1,6 @@
 """Trees on a spaCy document, and benepar's attributes for reading them.
 
-They are kept as span groups, which every way of saving a document keeps, unlike user data.
+They are kept as span groups, which `DocBin` always keeps, unlike user data.
 """
 
 from __future__ import annotations
@@ -117,7 +117,11 @@ def _find(span: Span) -> _Constituent | None:
     doc = span.doc
     if PHRASES not in doc.spans:
         raise SynparseError('the document is not parsed; use nlp.add_pipe("synparse")')
-    if doc.spans[PHRASES].attrs.get("tokens") != len(doc):
+    if "tokens" not in doc.spans[PHRASES].attrs:
+        raise SynparseError(
+            "Doc.from_json and Doc.from_docs lose part of a parse; run synparse again"
+        )
+    if doc.spans[PHRASES].attrs["tokens"] != len(doc):
         raise SynparseError("the tokens have changed since the parse; run synparse again")
     if doc not in _indexes:
         _indexes[doc] = _build_index(doc)

@@ -96,6 +96,14 @@ def test_spaces_are_known_without_a_language(nlp):
     assert trees(nlp(bare)) == trees(doc)
 
 
+def test_copies_that_lose_the_parse_say_so(nlp):
+    doc, docs = nlp(TEXT), spacy.tokens.Doc
+    for copy in (docs(nlp.vocab).from_json(doc.to_json()), docs.from_docs([doc])):
+        with pytest.raises(synparse.SynparseError, match="lose part of a parse"):
+            trees(copy)
+        assert trees(nlp(copy)) == trees(doc)
+
+
 def test_two_processes(nlp):
     texts = [TEXT, "Deer run.", " ", "Mice hide."]
     expected = [trees(nlp(text)) for text in texts]
