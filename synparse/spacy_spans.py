@@ -23,6 +23,8 @@ if TYPE_CHECKING:  # spaCy is an extra, and `from synparse import *` reaches thi
 PHRASES = "synparse"  # parents first; each sentence opens with a ROOT over all of it
 TAGS = "synparse_tags"
 
+_RETOKENISED = "the tokens have changed since the parse; run synparse again"
+
 
 @dataclass
 class _Constituent:
@@ -37,8 +39,13 @@ class _Constituent:
     children: list[_Constituent] = field(default_factory=list)
 
 
-# By first and last word, so that spaces at a span's edges make no difference.
-_Index = dict[tuple[int, int], _Constituent]
+@dataclass
+class _Index:
+    # By first and last word, so that spaces at a span's edges make no difference.
+    constituents: dict[tuple[int, int], _Constituent]
+    lengths: dict[int, int]  # in characters, of the word that was parsed at each token
+
+
 _indexes: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
 
 
@@ -83,7 +90,7 @@ def _stored_trees(doc: Doc) -> Iterator[tuple[Tree, dict[int, tuple[int, int]]]]
 
 
 def _build_index(doc: Doc) -> _Index:
-    index: _Index = {}
+    index = _Index({}, {tag.start: tag.end_char - tag.start_char for tag in doc.spans[TAGS]})
     fallbacks = set(doc.spans[PHRASES].attrs["fallbacks"])
     for root, extents in _stored_trees(doc):
         fallback = extents[id(root)][0] in fallbacks
@@ -92,7 +99,7 @@ def _build_index(doc: Doc) -> _Index:
             node, parent = stack.pop()
             start, end = extents[id(node)]
             node = node.children[0] if node is root and len(node.children) == 1 else node
-            found = index[_edge_words(doc[start:end])] = _Constituent(
+            found = index.constituents[_edge_words(doc[start:end])] = _Constituent(
                 start, end, node, parent, fallback
             )
             if parent:
@@ -122,14 +129,18 @@ def _find(span: Span) -> _Constituent | None:
             "Doc.from_json and Doc.from_docs lose part of a parse; run synparse again"
         )
     if doc.spans[PHRASES].attrs["tokens"] != len(doc):
-        raise SynparseError("the tokens have changed since the parse; run synparse again")
+        raise SynparseError(_RETOKENISED)
     if doc not in _indexes:
         _indexes[doc] = _build_index(doc)
+    index = _indexes[doc]
+    # A merge and a split can leave as many tokens as before.
+    if any(index.lengths.get(token.i) != len(token) for token in span if is_word(token)):
+        raise SynparseError(_RETOKENISED)
     if (edges := _edge_words(span)) == (-1, -1):
         return None
-    if edges not in _indexes[doc]:
+    if edges not in index.constituents:
         raise SynparseError(f"the span {span.text[:60]!r} is not a constituent")
-    return _indexes[doc][edges]
+    return index.constituents[edges]
 
 
 def _labels(span: Span) -> tuple[str, ...]:

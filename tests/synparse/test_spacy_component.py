@@ -131,3 +131,16 @@ def test_unparsed_and_retokenised_documents_say_so(nlp):
     with pytest.raises(synparse.SynparseError, match="tokens have changed"):
         _ = doc[:]._.labels
     assert "Barn_owls" in nlp(doc)[:]._.parse_string
+
+
+@pytest.mark.parametrize("read_before", [False, True])
+def test_a_merge_and_a_split_do_not_cancel(nlp, read_before):
+    doc = nlp("Barn owls hunt fieldmice")
+    if read_before:
+        trees(doc)
+    with doc.retokenize() as retokeniser:
+        retokeniser.merge(doc[:2])
+    with doc.retokenize() as retokeniser:
+        retokeniser.split(doc[2], ["field", "mice"], heads=[(doc[2], 1), doc[1]])
+    with pytest.raises(synparse.SynparseError, match="tokens have changed"):
+        trees(doc)
