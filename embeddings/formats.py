@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from embeddings.vector_files.binary import HEADER, binary_chunks, read_binary
+from embeddings.vector_files.binary import FASTTEXT_MAGIC, HEADER, binary_chunks, read_binary
 from embeddings.vector_files.extras import add_extras, extras_path, write_extras
 from embeddings.vector_files.text import read_senna, read_text, text_chunks
 from treebanks.support.errors import SynparseError
@@ -33,7 +33,6 @@ _READERS: dict[str, Callable[[StrPath, str], tuple[list[str], np.ndarray]]] = {
     "senna": read_senna,
 }
 FORMATS = (*_READERS, "fasttext", "gensim")
-_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _PICKLE_START = re.compile(rb"\x80[\x02-\x05]")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _TEXT_ROW = rb"\s*[^\n]*?([ \t]+[-+.0-9eE]+){%d}[ \t\r]*\n"  # that ends in so many numbers
@@ -103,7 +102,7 @@ def _format_of(path: Path) -> str:
         return "text"
     with open_bytes(path) as stream:
         head = stream.read(1 << 16)
-    if head.startswith(_FASTTEXT_MAGIC):
+    if head.startswith(FASTTEXT_MAGIC):
         return "fasttext"
     if _PICKLE_START.match(head):
         raise SynparseError(

@@ -11,6 +11,7 @@ from treebanks.support.files import StrPath, open_bytes
 from treebanks.word_vectors import check_dim
 
 HEADER = re.compile(rb"([0-9]{1,18}) ([1-9][0-9]{0,8}) *\r?\n")
+FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")  # opens its .bin, which is another format
 _CHUNK = 1 << 20  # bytes
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -36,7 +36,9 @@ def write_extras(stream: IO[bytes], vectors: WordVectors, keys: list[str]) -> No
         "vectors": _fingerprint(keys, vectors.matrix),
         "spellings": {key: word for key, word in pairs if key != word},
     }
-    np.savez(stream, allow_pickle=False, header=pack_json(header), **vectors.extra_arrays())
+    # NumPy 2.0's savez would store an `allow_pickle` argument as one more array.
+    arrays: dict[str, Any] = vectors.extra_arrays()
+    np.savez(stream, header=pack_json(header), **arrays)
 
 
 def add_extras(vectors: WordVectors, path: StrPath) -> WordVectors:

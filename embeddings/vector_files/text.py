@@ -45,7 +45,8 @@ def read_text(path: StrPath, encoding: str) -> tuple[list[str], np.ndarray]:
             words += block_words
             blocks.append(numbers)
             last = block[-1][0]
-    if promised is not None and promised != len(words):
+    # GloVe's -write-header does not count the <unk> that it adds last.
+    if promised is not None and promised != len(words) and words[promised:] != ["<unk>"]:
         cause = "the file is cut off" if len(words) < promised else "the header is wrong"
         raise error_at(path, last, f"{cause}: {len(words):,} words, and it promises {promised:,}")
     if not words:

@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import shutil
 import subprocess
 import sys
@@ -150,6 +152,12 @@ def test_stale_extras_are_never_used(tmp_path, full, caplog):
     assert not extras_path(path).exists()
 
 
+def test_extras_hold_only_our_arrays(tmp_path, full):
+    save_vectors(full, tmp_path / "a.vec")
+    with np.load(extras_path(tmp_path / "a.vec")) as arrays:
+        assert set(arrays) == {"header", *full.extra_arrays()}
+
+
 def test_damaged_or_newer_extras(tmp_path, full):
     path = tmp_path / "a.vec"
     save_vectors(full, path)
@@ -196,6 +204,35 @@ def test_fasttext_bin_keeps_its_ngrams(tmp_path):
     )
     with pytest.raises(SynparseError, match="cut off"):
         load_vectors(write(path, path.read_bytes()[:400]))
+
+
+@pytest.fixture
+def fasttext_bin(tmp_path):
+    model = FastText([["owls", "mice"]], vector_size=4, min_count=1, bucket=20, workers=1)
+    save_facebook_model(model, str(tmp_path / "a.bin"))
+    return tmp_path / "a.bin"
+
+
+@pytest.mark.parametrize(("suffix", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_compressed_fasttext_bin(fasttext_bin, suffix, packer):
+    path = write(fasttext_bin.with_suffix(f".{suffix}"), packer.compress(fasttext_bin.read_bytes()))
+    assert np.array_equal(load_vectors(path).matrix, load_vectors(fasttext_bin).matrix)
+
+
+def test_a_fasttext_bin_cut_off_inside_a_word(fasttext_bin, monkeypatch):
+    content = fasttext_bin.read_bytes()
+    monkeypatch.setattr(
+        "embeddings.vector_files.through_gensim.load_facebook_vectors",
+        lambda *_: pytest.fail("gensim would never return"),
+    )
+    for word in (b"owls", b"mice"):
+        with pytest.raises(SynparseError, match="cut off"):
+            load_vectors(write(fasttext_bin, content[: content.index(word) + 2]))
+
+
+def test_gloves_header_does_not_count_its_unknown_word(tmp_path):
+    path = write(tmp_path / "a.txt", f"2 3\n{ROWS}<unk> 7 8 9\n")
+    assert load_vectors(path).words == ["owl", "1990", "<unk>"]
 
 
 def test_common_formats_do_not_import_gensim(tmp_path):
