@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from typing import Any
@@ -11,6 +11,7 @@ from experiments.running.cache import Cache, Record
 from experiments.running.jobs import Job, with_inputs
 from experiments.running.pools import Pool
 from experiments.running.worker import describe_failure
+from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log, task
 
 
@@ -81,6 +82,10 @@ def _finish(jobs: list[Job], pool: Pool, outcomes: Outcomes) -> Iterator[tuple[J
             place = running.pop(future)
             try:
                 outcome = future.result()
+            except CancelledError as error:  # Dask cancels every job, through no fault of theirs
+                raise SynparseError(
+                    "the scheduler was lost or restarted; a rerun carries on"
+                ) from error
             except Exception as error:  # its process died, perhaps for want of memory
                 outcome = describe_failure(error)
             yield jobs[place], outcome

@@ -1,7 +1,9 @@
 """Doing one job, in whichever process it was sent to."""
 
 import platform
+import threading
 import time
+from contextlib import nullcontext
 from functools import cache, partial
 from importlib import import_module, metadata
 from pathlib import Path
@@ -19,6 +21,8 @@ _LIBRARIES = {
     "neural": ("numpy", "torch"),
     "benepar": ("benepar", "torch", "transformers"),
 }
+# Every extra uses torch, whose one random generator the threads of a Dask worker would share.
+_TORCH = threading.Lock()
 
 
 def work_on(job: Job, store: Cache) -> Record | str:
@@ -30,7 +34,8 @@ def work_on(job: Job, store: Cache) -> Record | str:
             raise SynparseError(f"{platform.node()} has another version of synparse")
         if job.extra is not None and not has_extra(job.extra):
             raise SynparseError(f"an extra is missing: {install_hint(job.extra)}")
-        return store.fetch(job.key, partial(_compute, job, store))
+        with nullcontext() if job.extra is None else _TORCH:
+            return store.fetch(job.key, partial(_compute, job, store))
     except Exception as error:
         return describe_failure(error)
 

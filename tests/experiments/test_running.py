@@ -4,6 +4,7 @@ import resource
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -12,6 +13,8 @@ import pytest
 
 import synparse
 from experiments.running.cache import Cache
+from experiments.running.jobs import Job
+from experiments.running.worker import work_on
 from experiments.versions import VERSIONS
 
 JOBS = 8  # two files of trees, three models and three scores; dev and test are one file
@@ -179,6 +182,35 @@ def test_dask_gives_the_same_scores_though_a_worker_is_killed(tiny):
         assert len(cluster.scheduler.workers) == 1
     assert study.failures == []
     assert scores(study) == scores(expected)
+
+
+def test_a_lost_scheduler_stops_the_study(tiny):
+    distributed = pytest.importorskip("distributed")
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with ThreadPoolExecutor(1) as thread:
+        with distributed.LocalCluster(n_workers=0, **loopback) as cluster:
+            running = thread.submit(run, tiny, scheduler=cluster.scheduler_address)
+            wait_for(lambda: len(cluster.scheduler.tasks) == 2)  # the two files of trees
+        with pytest.raises(synparse.SynparseError, match="a rerun carries on"):
+            running.result(120)
+
+
+def test_torch_jobs_in_one_process_keep_their_seeds(tmp_path, monkeypatch):
+    torch = pytest.importorskip("torch")
+    both_seeded = threading.Barrier(2)
+
+    def draw(work):
+        torch.manual_seed(work.settings["seed"])
+        with suppress(threading.BrokenBarrierError):
+            both_seeded.wait(0.5)
+        return {"drawn": torch.rand(1).item()}
+
+    monkeypatch.setattr("experiments.tasks.data.draw", draw, raising=False)
+    (cache := Cache(tmp_path)).prepare()
+    jobs = [Job("data.draw", "", {}, {"seed": seed}, extra="neural") for seed in (1, 2)]
+    with ThreadPoolExecutor(2) as threads:  # as in a Dask worker
+        records = list(threads.map(work_on, jobs, [cache] * 2))
+    assert [record["values"] for record in records] == list(map(draw, jobs))
 
 
 def test_a_malformed_scheduler_address_gets_one_line(tiny, cli):
