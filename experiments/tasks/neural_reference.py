@@ -138,7 +138,12 @@ def _parse(parser: ChartParser, gold: list[Tree]) -> list[Tree]:
 
 def _fits(parser: ChartParser, example: _Example) -> bool:
     try:
-        parser.encode(example)
-    except (ValueError, StopIteration):  # too many pieces, or a word that has none
+        encoded = parser.encode(example)
+    except (ValueError, StopIteration, AssertionError):  # too many pieces, or last words with none
+        return False
+    # benepar checks only the tokenizer's limit, and some, such as SciBERT's, state none.
+    embeddings = getattr(parser.pretrained_model, "embeddings", None)
+    positions = getattr(embeddings, "position_embeddings", None)
+    if positions is not None and len(encoded["input_ids"]) > len(positions.weight):
         return False
     return parser.encoder is None or len(example.tokens) + 2 <= len(parser.add_timing.timing_table)

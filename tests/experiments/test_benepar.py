@@ -4,6 +4,7 @@ import pytest
 
 import synparse
 from experiments.report.results import select
+from treebanks.tree import ROOT, Tree
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # a BERT of 22M weights
 
@@ -27,6 +28,22 @@ def test_benepar_learns_and_its_model_loads(tiny):
     weights.parent.rename(tiny.parent / "kept")
     _, loaded = with_benepar(tiny, 'model = "kept"')
     assert loaded["f1"] == trained["f1"]
+
+
+@pytest.mark.skipif(find_spec("benepar") is None, reason="needs the extra benepar")
+@pytest.mark.parametrize("words", [["a"] * 511, ["a", "\u200b"]], ids=["long", "no last piece"])
+def test_a_sentence_that_the_encoder_cannot_take_gets_no_phrases(words):
+    from experiments.tasks import neural_reference as neural
+
+    settings = neural.HParams(
+        **neural._NETWORK, pretrained_model=ENCODER, force_root_constituent=True
+    )
+    parser = neural.ChartParser({"NN": 0}, {"": 0, "S": 1}, None, settings)
+    parser.retokenizer.tokenizer.model_max_length = int(1e30)  # as SciBERT's, which states none
+    gold = [Tree(ROOT, [Tree("NN", word=word) for word in each]) for each in (words, ["a", "b"])]
+    flat, parsed = neural._parse(parser, gold)
+    assert [leaf.word for leaf in flat.children] == words
+    assert parsed.children[0].label == "S"
 
 
 def test_without_the_extra_only_benepar_fails(tiny, monkeypatch):
