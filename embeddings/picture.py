@@ -16,6 +16,7 @@ from embeddings.neighbours import unit_rows
 from embeddings.tagged_vocabulary import Spaces, load_spaces, tag_vocabulary
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import StrPath, check_output, write_bytes
+from treebanks.support.text import printable
 from treebanks.tag_sets import TagSetSource
 from treebanks.tagged import TagSource
 
@@ -63,7 +64,7 @@ def plot_vectors(
     with rc_context(_STYLE):
         figure = Figure((_INCHES * columns, _INCHES * rows + 0.4), dpi=150, layout="constrained")
         for number, (name, space) in enumerate(named):
-            axes = figure.add_subplot(rows, columns, number + 1, title=name)
+            axes = figure.add_subplot(rows, columns, number + 1, title=printable(name))
             matrix = space.matrix[vocabulary.rows[number, drawn]]
             _draw(axes, matrix, colours[vocabulary.coarse[drawn]])
         marks = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in colours]

@@ -8,7 +8,7 @@ VERSIONS = {
     "tokeniser": 1,
     "tree reader": 1,
     "tag reader": 1,
-    "vector reader": 1,
+    "vector reader": 2,
     "vocabulary": 1,  # choosing the words of a space, for every embedding method
     "method scode": 2,  # likewise "method glove", and so on
     "method scode-subword": 2,

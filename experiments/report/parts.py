@@ -74,8 +74,3 @@ def probability(p_value: float) -> str:
 
 def trees(size: int | str) -> str:
     return f"{size} trees" if isinstance(size, int) else f"{size} size"
-
-
-def printable(text: str) -> str:
-    """On one line, and without the control characters that XML and TeX refuse."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from experiments.report.parts import Table, printable
+from experiments.report.parts import Table
+from treebanks.support.text import printable
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$#]")
 _LATEX = str.maketrans(

@@ -73,10 +73,10 @@ def load_spec(source: StrPath) -> Spec:
     with within(path):
         try:
             table = SpecTable.model_validate(tomllib.loads(text))
-        except tomllib.TOMLDecodeError as error:
-            raise SynparseError(f"not TOML: {error}") from error
         except ValidationError as error:
             raise SynparseError(describe_fault(error)) from error
+        except (ValueError, RecursionError) as error:  # tomllib lets Python's own limits through
+            raise SynparseError(f"not TOML: {error}") from error
         _check_data(table)
         spaces, parsers = {}, {}
         for name, group in table.spaces.items():

@@ -64,9 +64,9 @@ def train(work: Workspace) -> dict[str, Any]:
     torch.set_num_threads(1)
     torch.manual_seed(settings["seed"])
     encoder = str(work.paths("encoder")[0]) if "encoder" in work.job.files else settings["encoder"]
-    examples = [_Example(tree.words(), to_nltk(tree)) for tree in trees]
     # A lone tagged word under the root has no span to learn from.
-    examples = [each for each in examples if each.tree is not None and each.tree.height() > 3]
+    useful = [tree for tree in trees if len(tree.children) > 1 or tree.children[0].word is None]
+    examples = [_Example(tree.words(), to_nltk(tree)) for tree in useful]
     gold = [example.tree for example in examples]
     tags = sorted({tag for example in examples for _, tag in example.pos()})
     forced = ChartDecoder.infer_force_root_constituent(gold)

@@ -27,8 +27,8 @@ def load_space(work: Workspace) -> dict[str, Any]:
 
 
 def _keep(vectors: WordVectors, folder: Path) -> dict[str, Any]:
-    arrays = vectors.to_arrays() | {"matrix": vectors.matrix}
-    np.savez(folder / _VECTORS, allow_pickle=False, **arrays)
+    arrays: dict[str, Any] = vectors.to_arrays() | {"matrix": vectors.matrix}
+    np.savez(folder / _VECTORS, **arrays)
     has_subwords = vectors.subwords is not None
     return {"vocabulary": len(vectors.words), "dim": vectors.dim, "has_subwords": has_subwords}
 

@@ -157,6 +157,11 @@ def test_neighbours_equal_gensims_and_have_tags(cli, files):
     assert "'owl' has no vector" in cli("neighbours", "a.vec", "owl").err
 
 
+def test_a_control_character_in_a_name_leaves_the_picture_valid(tmp_path):
+    synparse.plot_vectors({"a\x07b": make_space()}, TAG_OF, tmp_path / "picture.svg")
+    assert ElementTree.parse(tmp_path / "picture.svg").getroot().tag.endswith("svg")
+
+
 def test_picture_shows_the_principal_components_by_category():
     space = make_space()
     (dots,) = synparse.plot_vectors(space, TAG_OF).axes[0].collections

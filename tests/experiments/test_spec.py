@@ -74,6 +74,8 @@ def test_penn_sections_and_bnc_files_are_read(sample, tmp_path):
     ("old", "new", "message"),
     [
         ("sizes = 40", "sizes = ", "not TOML"),
+        pytest.param("sizes = 40", "sizes = " + "[" * 5000, "not TOML", id="deep"),
+        pytest.param("sizes = 40", "sizes = " + "9" * 5000, "not TOML", id="long number"),
         ("sizes = 40", "size = 40", "size: unknown key"),
         ("sizes = 40", "sizes = 0", "a size is a number of trees"),
         ("[1, 2, 3]", "[1, 1]", "a value is repeated"),
