@@ -11,16 +11,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numba
 import numpy as np
 
 from parsing_ext.grammar.latent import Grammar
-from parsing_ext.inference import chart, expansion, search
+from parsing_ext.inference import search
 from parsing_ext.inference.coarse_grammar import CoarseGrammar
-from parsing_ext.inference.forest import RULE
+from parsing_ext.inference.forest import RULE, Forest
 from parsing_ext.parser import Parser
 from treebanks.reader import read_trees
 from treebanks.sentences import Sentence
@@ -60,9 +59,9 @@ def coarse_work(grammar: CoarseGrammar, tag_scores: np.ndarray, *_: Any) -> int:
     return tags[0] * splits + (tags[1] + rules) * spans + tags[2] * (words - 1)
 
 
-def fine_work(grammar: Grammar, edges: np.ndarray, *_: Any) -> int:
+def fine_work(forest: Forest, grammar: Grammar, *_: Any) -> int:
     """Each row of each edge's rule, padding included: once inside and once outside."""
-    return 2 * int((np.diff(grammar.starts) * grammar.widths)[edges[:, RULE]].sum())
+    return 2 * int((np.diff(grammar.starts) * grammar.widths)[forest.edges[:, RULE]].sum())
 
 
 @dataclass
@@ -106,14 +105,14 @@ def print_lengths(parser: Parser, sentences: list[Sentence]) -> None:
 
 def print_kernels(parser: Parser, sentences: list[Sentence]) -> None:
     whole, peak = milliseconds(parser, sentences), peak_rate()
-    kernels: list[tuple[ModuleType, str, Callable[..., int]]] = [
-        (chart, "_fill", coarse_work),
-        (expansion, "_expand", lambda *_: 0),  # it searches, with no fixed amount of work
-        (search, "inside_outside", fine_work),
+    kernels: list[tuple[str, Callable[..., int]]] = [
+        ("fill_chart", coarse_work),
+        ("expand", lambda *_: 0),  # it searches, with no fixed amount of work
+        ("score_forest", fine_work),
     ]
-    watches = {name: Watch(getattr(module, name), count) for module, name, count in kernels}
-    for module, name, _ in kernels:
-        setattr(module, name, watches[name])
+    watches = {name: Watch(getattr(search, name), count) for name, count in kernels}
+    for name, watch in watches.items():
+        setattr(search, name, watch)
     milliseconds(parser, sentences)
     print(
         f"\n{whole:.2f} ms a sentence; the peak is {peak / 1e9:.0f} billion multiply-adds a second"

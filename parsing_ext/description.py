@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from parsing_ext.lexicon.lexicon import guess_substates, mix
+from parsing_ext.lexicon.emission import guess_substates, mix, select
 from parsing_ext.model import Model
 
 
@@ -28,7 +28,7 @@ def _top_words(model: Model, count: int) -> list[list[list[str]]]:
     rows, tags = np.divmod(lexicon.entry_keys, lexicon.tag_count)
     known = rows < len(lexicon.words)
     rows, tags = rows[known], tags[known]
-    leaves = lexicon.select(lexicon.look_up(lexicon.forms(lexicon.words)), rows, tags)
+    leaves = select(lexicon.tables, lexicon.look_up(lexicon.forms(lexicon.words)), rows, tags)
     guess = guess_substates(leaves, substates.weights, sizes)
     uses = mix(leaves, substates.counts, guess) * lexicon.entry_counts[leaves.entries, None]
     tables = []

@@ -19,7 +19,7 @@ from treebanks.support.threads import ordered_map
 if TYPE_CHECKING:
     import nltk
 
-_SENTENCES_AHEAD = 32  # a thread, so that one long sentence leaves no other thread idle
+_SENTENCES_AHEAD = 256  # a thread, so that one long sentence leaves no other thread idle
 
 
 class Parser:

@@ -42,7 +42,8 @@ def _ranked(parse: Parse, k_best: int) -> list[tuple[float, Tree]]:
 
 def _tidy(tree: Tree) -> Tree:
     """The tree with accents composed and single spaces in its words, however they were saved."""
-    if all(word == _tidy_word(word) for word in tree.words()):
+    text = "/".join(tree.words())
+    if text == _tidy_word(text):
         return tree
     copies: dict[int, Tree] = {}
     for node in reversed(list(tree.nodes())):

@@ -11,6 +11,7 @@ import numpy as np
 
 from parsing_ext.inference.forest import LEFT, NOTHING, PARENT, RIGHT, START, SYMBOL, Forest
 from parsing_ext.lexicon.design import dense_design
+from treebanks.support.jit import kernel
 
 REACH = 2  # words on each side of a gap
 ROLES = (PARENT, LEFT, RIGHT)
@@ -36,13 +37,16 @@ def windows(words: np.ndarray) -> np.ndarray:
     return np.hstack([rows[first : first + len(words) - 1] for first in range(2 * REACH)])
 
 
+@kernel
 def edge_factors(forest: Forest, log_factors: np.ndarray) -> np.ndarray:
     """float32 [edges]"""
-    binary = forest.edges[:, RIGHT] != NOTHING
-    edges, symbols = forest.edges[binary], forest.items[:, SYMBOL]
-    gaps = forest.items[edges[:, RIGHT], START] - 1
-    logs = np.zeros(len(binary), np.float32)
-    logs[binary] = sum(
-        log_factors[gaps, n, symbols[edges[:, role]]] for n, role in enumerate(ROLES)
-    )
-    return np.exp(logs)
+    edges, items, _ = forest
+    factors = np.empty(len(edges), np.float32)
+    for edge in range(len(edges)):
+        log = np.float32(0)
+        if edges[edge, RIGHT] != NOTHING:
+            gap = items[edges[edge, RIGHT], START] - 1
+            for number, role in enumerate(ROLES):
+                log += log_factors[gap, number, items[edges[edge, role], SYMBOL]]
+        factors[edge] = np.exp(log)
+    return factors

@@ -1,6 +1,7 @@
 """The k best derivations of a forest whose edges and leaves have additive scores."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +22,27 @@ from treebanks.support.jit import kernel
 from treebanks.tree import Tree
 
 
+class Ranking(NamedTuple):
+    """Each item's k best derivations."""
+
+    scores: np.ndarray  # float64 [items, k]; minus infinity where there are fewer
+    backs: np.ndarray  # int32 [items, k, 3]: the edge, or -1 at a leaf, and its children's ranks
+
+    def best_scores(self) -> list[float]:
+        return [score for score in self.scores[TOP].tolist() if score > -np.inf]
+
+
 @kernel
-def _rank(edges: np.ndarray, gains: np.ndarray, scores: np.ndarray, backs: np.ndarray) -> None:
-    """Keep each item's best `scores` [items, k]; `backs` gets their edges and children's ranks."""
-    k = scores.shape[1]
+def rank_derivations(forest: Forest, gains: np.ndarray, leaf_gains: np.ndarray, k: int) -> Ranking:
+    """`gains` is float64 [edges] and `leaf_gains` float64 [leaves]."""
+    edges, items, leaves = forest
+    scores, backs = np.empty((len(items), k)), np.empty((len(items), k, 3), np.int32)
+    for item in range(len(items)):
+        for rank in range(k):
+            scores[item, rank], backs[item, rank, 0] = -np.inf, -1
+    scores[NOTHING, 0] = 0
+    for leaf, item in enumerate(leaves):
+        scores[item, 0] = leaf_gains[leaf]
     for edge in range(len(edges) - 1, -1, -1):
         parent, left, right = edges[edge, PARENT], edges[edge, LEFT], edges[edge, RIGHT]
         for a in range(k):
@@ -40,19 +58,19 @@ def _rank(edges: np.ndarray, gains: np.ndarray, scores: np.ndarray, backs: np.nd
                     rank -= 1
                 scores[parent, rank] = score
                 backs[parent, rank, 0], backs[parent, rank, 1], backs[parent, rank, 2] = edge, a, b
+    return Ranking(scores, backs)
 
 
 @kernel
-def _unfold(
-    forest: Forest,
-    backs: np.ndarray,
-    rank: int,
-    opened: np.ndarray,
-    stack: np.ndarray,
-    nodes: np.ndarray,
-) -> int:
-    """Fill `nodes` with the derivation of that rank, and return their number."""
+def unfold(forest: Forest, backs: np.ndarray, rank: int, opened: np.ndarray) -> np.ndarray:
+    """The phrases and tags under that rank's root, parents first, as items: int32 [nodes, 3].
+
+    `opened` holds each rule's phrase symbols, int32 [rules, most], padded with NO_CHILD.
+    """
     edges, items, _ = forest
+    words = items[TOP, END]
+    nodes = np.empty((words + 3 * words * opened.shape[1], 3), np.int32)
+    stack = np.empty((words + 1, 2), np.int32)
     stack[0, 0], stack[0, 1] = TOP, rank
     depth, count = 1, 0
     while depth:
@@ -69,29 +87,7 @@ def _unfold(
             if edge >= 0 and edges[edge, column] != NOTHING:
                 stack[depth, 0], stack[depth, 1] = edges[edge, column], backs[item, rank, back]
                 depth += 1
-    return count
-
-
-class Derivations:
-    """Ranks a forest, given the gain of each edge and of each leaf."""
-
-    def __init__(self, forest: Forest, edges: np.ndarray, leaves: np.ndarray, k: int) -> None:
-        self._forest = forest
-        scores = np.full((len(forest.items), k), -np.inf)
-        scores[NOTHING, 0], scores[forest.leaves, 0] = 0, leaves
-        self._backs = np.full((len(forest.items), k, 3), -1, np.int32)
-        _rank(forest.edges, edges.astype(np.float64, copy=False), scores, self._backs)
-        self.scores: list[float] = [score for score in scores[TOP].tolist() if score > -np.inf]
-
-    def nodes(self, rank: int, opened: np.ndarray) -> np.ndarray:
-        """The phrases and tags under that rank's root, parents first, as items: int32 [nodes, 3].
-
-        `opened` holds each rule's phrase symbols, int32 [rules, most], padded with NO_CHILD.
-        """
-        words = self._forest.items[TOP, END]
-        nodes = np.empty((words + 3 * words * opened.shape[1], 3), np.int32)
-        stack = np.empty((words + 1, 2), np.int32)
-        return nodes[: _unfold(self._forest, self._backs, rank, opened, stack, nodes)]
+    return nodes[:count]
 
 
 def build_tree(nodes: np.ndarray, skeleton: Skeleton, words: Sequence[str]) -> Tree:

@@ -11,7 +11,7 @@ import numpy as np
 from parsing_ext.grammar.skeleton import ROOT_SYMBOL
 from parsing_ext.inference.coarse_grammar import GROUP, CoarseGrammar, RuleList
 from parsing_ext.inference.scaling import IMPOSSIBLE, exponent_of, power_of_two
-from treebanks.support.jit import helper, kernel
+from treebanks.support.jit import helper, kernel, routine
 from treebanks.support.simd import (
     FLUSH_DENORMALS,
     LANES,
@@ -164,10 +164,34 @@ def _record(chart: Chart, cell: int, symbols: int, lane: int, block: _Block) -> 
     chart.exponents[cell], chart.peaks[cell] = block.exponents[lane], peak
 
 
+@routine
+def _make_room(grammar: CoarseGrammar, tag_scores: np.ndarray) -> tuple[Chart, _Strips, _Block]:
+    words, symbols = len(tag_scores), grammar.first_tag + tag_scores.shape[1]
+    cells, starts = words * (words + 1) // 2, padded(words) + LANES
+    chart = Chart(
+        words,
+        np.zeros((cells, 2, padded(symbols)), np.float32),
+        np.empty(cells, np.int32),
+        np.empty(cells, np.float32),
+    )
+    strips = _Strips(
+        np.zeros(((words - 1) * grammar.first_tag + symbols, starts), np.float32),
+        np.zeros((words + 1, starts), np.int32),
+    )
+    block = _Block(
+        np.empty((2, symbols * words * LANES), np.float32),
+        np.empty((len(grammar.groups) * GROUP, LANES), np.float32),
+        np.empty((2, symbols, LANES), np.float32),
+        np.zeros(LANES, np.int32),
+        np.empty(LANES, np.float32),
+    )
+    return chart, strips, block
+
+
 @kernel
-def _fill(
-    grammar: CoarseGrammar, tag_scores: np.ndarray, chart: Chart, strips: _Strips, block: _Block
-) -> None:
+def fill_chart(grammar: CoarseGrammar, tag_scores: np.ndarray) -> Chart:
+    """The inside chart of a sentence with emission scores `tag_scores`, float32 [words, tags]."""
+    chart, strips, block = _make_room(grammar, tag_scores)
     mode = swap_float_mode(FLUSH_DENORMALS)
     words, first_tag, stride = chart.words, grammar.first_tag, strips.scores.shape[1]
     for length in range(1, words + 1):
@@ -196,28 +220,4 @@ def _fill(
                 strips.exponents[length, start + lane] = block.exponents[lane]
                 _record(chart, cell, symbols, lane, block)
     swap_float_mode(mode)
-
-
-def fill_chart(grammar: CoarseGrammar, tag_scores: np.ndarray) -> Chart:
-    """The inside chart of a sentence with emission scores `tag_scores`, float32 [words, tags]."""
-    words, symbols = len(tag_scores), grammar.first_tag + tag_scores.shape[1]
-    cells, starts = words * (words + 1) // 2, padded(words) + LANES
-    chart = Chart(
-        words,
-        np.zeros((cells, 2, padded(symbols)), np.float32),
-        np.empty(cells, np.int32),
-        np.empty(cells, np.float32),
-    )
-    strips = _Strips(
-        np.zeros(((words - 1) * grammar.first_tag + symbols, starts), np.float32),
-        np.zeros((words + 1, starts), np.int32),
-    )
-    block = _Block(
-        np.empty((2, symbols * words * LANES), np.float32),
-        np.empty((len(grammar.groups) * GROUP, LANES), np.float32),
-        np.empty((2, symbols, LANES), np.float32),
-        np.zeros(LANES, np.int32),
-        np.empty(LANES, np.float32),
-    )
-    _fill(grammar, tag_scores, chart, strips, block)
     return chart

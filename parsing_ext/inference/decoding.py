@@ -7,7 +7,7 @@ import numpy as np
 
 from parsing_ext.grammar.closure import Closure
 from parsing_ext.grammar.skeleton import NO_CHILD
-from parsing_ext.inference.best_trees import Derivations, build_tree
+from parsing_ext.inference.best_trees import build_tree, rank_derivations, unfold
 from parsing_ext.inference.calibration import Calibration
 from parsing_ext.inference.chart import cell_of
 from parsing_ext.inference.forest import END, PARENT, RULE, START, SYMBOL, TOP, Forest
@@ -21,8 +21,6 @@ _BRACKET_COST = 0.45
 _TAG_WEIGHT = 0.1
 _LEAST_POSTERIOR = 1e-12
 _SCORER_SHARE = 0.5
-
-_cell_of = cell_of.py_func  # type: ignore[attr-defined]  # here on whole arrays
 
 
 class Candidate(NamedTuple):
@@ -38,24 +36,45 @@ def _edge_cell(forest: Forest, edge: int) -> int:
 
 
 @kernel
-def _tally(forest: Forest, posteriors: np.ndarray, opened: np.ndarray, table: np.ndarray) -> None:
-    """Add each edge's mean posterior to the brackets that it opens."""
+def _tally(found: Posteriors, opened: np.ndarray, phrases: int) -> np.ndarray:
+    """Each bracket's mean posterior, float64 [cells, phrases], from the edges that open it."""
+    forest, posteriors, _ = found
+    words = forest.items[TOP, END]
+    table = np.zeros((words * (words + 1) // 2, phrases))
     for edge in range(len(forest.edges)):
         for symbol in opened[forest.edges[edge, RULE]]:
             if symbol != NO_CHILD:
                 for grammar in range(len(posteriors)):
                     share = posteriors[grammar, edge] / len(posteriors)
                     table[_edge_cell(forest, edge), symbol - 1] += share
+    return table
 
 
 @kernel
 def _bracket_gains(
-    forest: Forest, opened: np.ndarray, table: np.ndarray, gains: np.ndarray
-) -> None:
-    for edge in range(len(forest.edges)):
+    found: Posteriors, opened: np.ndarray, table: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of the edges and of the leaves, both float64."""
+    forest, _, posteriors = found
+    edges, leaves = np.zeros(len(forest.edges)), np.zeros(len(forest.leaves))
+    for edge in range(len(edges)):
         for symbol in opened[forest.edges[edge, RULE]]:
             if symbol != NO_CHILD:
-                gains[edge] += min(table[_edge_cell(forest, edge), symbol - 1], 1) - _BRACKET_COST
+                edges[edge] += min(table[_edge_cell(forest, edge), symbol - 1], 1) - _BRACKET_COST
+    for grammar in range(len(posteriors)):
+        for leaf in range(len(leaves)):
+            leaves[leaf] += _TAG_WEIGHT / len(posteriors) * posteriors[grammar, leaf]
+    return edges, leaves
+
+
+@kernel
+def _phrase_posteriors(nodes: np.ndarray, words: int, table: np.ndarray) -> np.ndarray:
+    posteriors, count = np.empty(len(nodes)), 0
+    for node in nodes:
+        if node[SYMBOL] <= table.shape[1]:
+            posteriors[count] = table[cell_of(words, node[START], node[END]), node[SYMBOL] - 1]
+            count += 1
+    return posteriors[:count]
 
 
 class Decoder:
@@ -82,29 +101,26 @@ class Decoder:
         `brackets` maximises Σ(posterior − cost) over a tree's brackets, with the grammars'
         posteriors averaged. `max-rule` maximises the product of its rules' posteriors.
         """
-        forest, count = found.forest, len(words)
-        table = np.zeros((count * (count + 1) // 2, self._phrases))
-        _tally(forest, found.edges, self._opened, table)
+        forest, table = found.forest, _tally(found, self._opened, self._phrases)
         if spans is not None:
             table += _SCORER_SHARE * (spans - table)
         if decoder == "brackets":
-            edges = np.zeros(len(forest.edges))
-            _bracket_gains(forest, self._opened, table, edges)
-            leaves = _TAG_WEIGHT / len(found.leaves) * found.leaves.sum(0)
+            edges, leaves = _bracket_gains(found, self._opened, table)
         else:
-            is_rule = self._is_rule[forest.edges[:, RULE]]
-            edges = np.log(found.edges + _LEAST_POSTERIOR).mean(0) * is_rule
-            leaves = np.log(found.leaves + _LEAST_POSTERIOR).mean(0)
-        ranking = Derivations(forest, edges, leaves, k)
+            edges, leaves = (
+                np.log(posteriors + _LEAST_POSTERIOR).mean(0).astype(np.float64)
+                for posteriors in (found.edges, found.leaves)
+            )
+            edges *= self._is_rule[forest.edges[:, RULE]]
+        ranking = rank_derivations(forest, edges, leaves, k)
         return [
-            self._candidate(ranking.nodes(rank, self._opened), score, words, table)
-            for rank, score in enumerate(ranking.scores)
+            self._candidate(unfold(forest, ranking.backs, rank, self._opened), score, words, table)
+            for rank, score in enumerate(ranking.best_scores())
         ]
 
     def _candidate(
         self, nodes: np.ndarray, score: float, words: Sequence[str], table: np.ndarray
     ) -> Candidate:
-        symbols, starts, ends = nodes[nodes[:, SYMBOL] <= self._phrases].T
-        posteriors = table[_cell_of(len(words), starts, ends), symbols - 1]
+        posteriors = _phrase_posteriors(nodes, len(words), table)
         confidences = [1.0, *self._calibration.confidences(posteriors).tolist()]
         return Candidate(build_tree(nodes, self._skeleton, words), score, confidences)

@@ -11,9 +11,9 @@ import numpy as np
 from parsing_ext.grammar.skeleton import ROOT_SYMBOL
 from parsing_ext.inference.chart import ABOVE, BELOW, Chart, cell_of
 from parsing_ext.inference.coarse_grammar import CoarseGrammar
-from parsing_ext.inference.forest import NOTHING, TOP, Forest
+from parsing_ext.inference.forest import END, NOTHING, START, SYMBOL, TOP, Forest
 from parsing_ext.inference.scaling import power_of_two
-from treebanks.support.jit import helper, kernel
+from treebanks.support.jit import helper, kernel, routine
 from treebanks.support.simd import (
     FLUSH_DENORMALS,
     LANES,
@@ -35,7 +35,7 @@ class _Draft(NamedTuple):
     posteriors: np.ndarray  # float32 [room]: of the items
     names: np.ndarray  # int32 [cells, 2, width]: each item's number, or NOTHING
     used: np.ndarray  # int64 [2]: edges and items so far
-    threshold: float
+    threshold: np.float32
 
 
 @helper
@@ -141,7 +141,7 @@ def _add_pairs(
             _add_edge(draft, parent, rows.rules[row, c], first_child, second_child)
 
 
-@kernel
+@helper
 def _expand(grammar: CoarseGrammar, chart: Chart, draft: _Draft) -> bool:
     """Fill the draft from the root down; false if it ran out of room."""
     mode = swap_float_mode(FLUSH_DENORMALS)
@@ -161,25 +161,41 @@ def _expand(grammar: CoarseGrammar, chart: Chart, draft: _Draft) -> bool:
     return not _full(draft)
 
 
+@routine
+def _blank_draft(chart: Chart, room: int, threshold: float) -> _Draft:
+    draft = _Draft(
+        np.empty((room, 4), np.int32),
+        np.empty((room, 3), np.int32),
+        np.empty(room, np.float32),
+        np.zeros(chart.inside.shape, np.int32),
+        np.empty(2, np.int64),
+        np.float32(threshold),
+    )
+    draft.used[_EDGES], draft.used[_ITEMS] = 0, TOP
+    draft.items[NOTHING, SYMBOL] = draft.items[NOTHING, START] = draft.items[NOTHING, END] = 0
+    return draft
+
+
+@routine
+def _finish(grammar: CoarseGrammar, words: int, draft: _Draft) -> Forest:
+    leaves, count = np.empty(words * draft.names.shape[2], np.int32), 0
+    for word in range(words):
+        for name in draft.names[cell_of(words, word, word + 1), BELOW, grammar.first_tag :]:
+            leaves[count] = name
+            count += name != NOTHING
+    edges, items = draft.used[_EDGES], draft.used[_ITEMS]
+    return Forest(draft.edges[:edges], draft.items[:items], leaves[:count])
+
+
+@kernel
 def expand(grammar: CoarseGrammar, chart: Chart, threshold: float) -> Forest | None:
     """The edges with a posterior above `threshold`; None if there is no parse or far too many."""
     if not chart.inside[chart.words - 1, ABOVE, ROOT_SYMBOL] > 0:
         return None
     room = 1024 * chart.words
     while room <= _MAX_EDGES:
-        draft = _Draft(
-            np.empty((room, 4), np.int32),
-            np.empty((room, 3), np.int32),
-            np.empty(room, np.float32),
-            np.zeros(chart.inside.shape, np.int32),
-            np.array([0, TOP]),
-            np.float32(threshold),  # type: ignore[arg-type]
-        )
-        draft.items[NOTHING] = 0
+        draft = _blank_draft(chart, room, threshold)
         if _expand(grammar, chart, draft):
-            lengths = np.arange(chart.words, 0, -1)  # cells that start at each word
-            leaves = draft.names[lengths.cumsum() - lengths, BELOW, grammar.first_tag :]
-            edges, items = draft.used
-            return Forest(draft.edges[:edges], draft.items[:items], leaves[leaves != NOTHING])
+            return _finish(grammar, chart.words, draft)
         room *= 4
     return None

@@ -20,39 +20,46 @@ class Forest(NamedTuple):
 
 
 @kernel
-def _keep_edges(forest: Forest, keep: np.ndarray, pruned: Forest, names: np.ndarray) -> tuple:
+def prune(forest: Forest, posteriors: np.ndarray, least: float) -> tuple[Forest, np.ndarray]:
+    """What the root reaches by the edges whose `posteriors` [edges] are above `least`.
+
+    Also returns which of the old leaves are left, as positions in `forest.leaves`.
+    """
     edges, items, leaves = forest
+    new_edges, new_items = np.empty(edges.shape, np.int32), np.empty(items.shape, np.int32)
+    new_leaves, kept = np.empty(len(leaves), np.int32), np.empty(len(leaves), np.int64)
+    names = np.empty(len(items), np.int32)
+    for item in range(len(items)):
+        names[item] = item if item <= TOP else -1
     edge_count, item_count, leaf_count = 0, TOP + 1, 0
     for edge in range(len(edges)):
-        if not keep[edge] or names[edges[edge, PARENT]] < 0:
+        if not posteriors[edge] > np.float32(least) or names[edges[edge, PARENT]] < 0:
             continue
         for column in (PARENT, LEFT, RIGHT):
             item = edges[edge, column]
             if names[item] < 0:
                 names[item] = item_count
                 item_count += 1
-            pruned.edges[edge_count, column] = names[item]
-        pruned.edges[edge_count, RULE] = edges[edge, RULE]
+            new_edges[edge_count, column] = names[item]
+        new_edges[edge_count, RULE] = edges[edge, RULE]
         edge_count += 1
     for item in range(len(items)):
         if names[item] >= 0:
             for column in (SYMBOL, START, END):
-                pruned.items[names[item], column] = items[item, column]
+                new_items[names[item], column] = items[item, column]
     for leaf in range(len(leaves)):
         if names[leaves[leaf]] >= 0:
-            pruned.leaves[leaf_count] = leaf
+            new_leaves[leaf_count], kept[leaf_count] = names[leaves[leaf]], leaf
             leaf_count += 1
-    return edge_count, item_count, leaf_count
+    pruned = Forest(new_edges[:edge_count], new_items[:item_count], new_leaves[:leaf_count])
+    return pruned, kept[:leaf_count]
 
 
-def prune(forest: Forest, keep: np.ndarray) -> tuple[Forest, np.ndarray]:
-    """The part of a sentence's forest that the root reaches by edges marked in `keep` [edges].
-
-    Also returns which of the old leaves are left, as positions in `forest.leaves`.
-    """
-    names = np.full(len(forest.items), -1, np.int32)
-    names[NOTHING], names[TOP] = NOTHING, TOP
-    room = Forest(*map(np.empty_like, forest))
-    edges, items, leaves = _keep_edges(forest, keep, room, names)
-    kept = room.leaves[:leaves]
-    return Forest(room.edges[:edges], room.items[:items], names[forest.leaves[kept]]), kept
+@kernel
+def tagged(forest: Forest, first_tag: int) -> tuple[np.ndarray, np.ndarray]:
+    """The position and the tag of each leaf, int64 [leaves]."""
+    positions, tags = np.empty(len(forest.leaves), np.int64), np.empty(len(forest.leaves), np.int64)
+    for leaf, item in enumerate(forest.leaves):
+        positions[leaf] = forest.items[item, START]
+        tags[leaf] = forest.items[item, SYMBOL] - first_tag
+    return positions, tags

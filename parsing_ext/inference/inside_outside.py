@@ -11,7 +11,7 @@ import numpy as np
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference.forest import LEFT, PARENT, RIGHT, RULE
 from parsing_ext.inference.scaling import IMPOSSIBLE, exponent_of, power_of_two
-from treebanks.support.jit import helper, kernel
+from treebanks.support.jit import helper, kernel, routine
 from treebanks.support.simd import (
     FLUSH_DENORMALS,
     LANES,
@@ -36,13 +36,24 @@ class Scores(NamedTuple):
     posteriors: np.ndarray  # float32 [edges]
 
 
+@routine
 def blank_scores(items: int, edges: int, width: int) -> Scores:
     """Scores in which everything is impossible until its leaves are filled in."""
-    inside, outside = np.zeros((2, items, width), np.float32)
-    exponents = np.full(items, IMPOSSIBLE, np.int32)
-    return Scores(
-        inside, outside, exponents, np.ones(edges, np.float32), np.zeros(edges, np.float32)
-    )
+    inside, outside = np.zeros((items, width), np.float32), np.zeros((items, width), np.float32)
+    exponents, factors = np.empty(items, np.int32), np.empty(edges, np.float32)
+    for item in range(items):
+        exponents[item] = IMPOSSIBLE
+    for edge in range(edges):
+        factors[edge] = 1
+    return Scores(inside, outside, exponents, factors, np.empty(edges, np.float32))
+
+
+@helper
+def set_leaf(scores: Scores, item: int, emissions: np.ndarray, row: int) -> None:
+    width = emissions.shape[1]
+    for lane in range(0, width, LANES):
+        store(scores.inside, item * width + lane, load(emissions, row * width + lane))
+    scores.exponents[item] = 0
 
 
 @helper
@@ -143,7 +154,7 @@ def _edge_scale(edge: tuple, exponents: np.ndarray) -> np.float32:
     return power_of_two(exponents[left] + exponents[right] - exponents[parent])
 
 
-@kernel
+@helper
 def inside_outside(grammar: Grammar, edges: np.ndarray, roots: np.ndarray, scores: Scores) -> None:
     """Fill `scores`, given the inside scores and exponents of the leaves, and zero outsides."""
     mode = swap_float_mode(FLUSH_DENORMALS)

@@ -9,13 +9,16 @@ from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference.chart import fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.expansion import expand
-from parsing_ext.inference.forest import NOTHING, START, SYMBOL, TOP, Forest, prune
-from parsing_ext.inference.inside_outside import blank_scores, inside_outside
+from parsing_ext.inference.forest import NOTHING, TOP, Forest, prune, tagged
+from parsing_ext.inference.inside_outside import blank_scores, inside_outside, set_leaf
 from parsing_ext.inference.scaling import IMPOSSIBLE
-from parsing_ext.lexicon.lexicon import Leaves, Words
+from parsing_ext.lexicon.emission import Leaves, Words, emit, select
 from parsing_ext.model import Member, Model
+from treebanks.support.jit import kernel
+from treebanks.support.simd import LANES, load, splat, store
 
 _ROOTS = np.array([TOP], np.int32)
+NO_FACTORS = np.empty(0, np.float32)
 _RELAXATIONS = (1.0, 1e-3)
 _FLOOR = 1e-6  # under every tag's score, once the lexicon's own admit no parse
 
@@ -71,72 +74,86 @@ class Search:
                 return last_resort
         return None
 
-    def _tagged(self, forest: Forest) -> tuple[np.ndarray, np.ndarray]:
-        """The position and tag of each leaf."""
-        return forest.items[forest.leaves, START], forest.items[
-            forest.leaves, SYMBOL
-        ] - self._first_tag
-
     def _unsplit_posteriors(self, forest: Forest, scores: np.ndarray) -> Posteriors | None:
         emissions = np.zeros((len(forest.leaves), self._unsplit.weights.shape[1]), np.float32)
-        emissions[:, 0] = scores[self._tagged(forest)]
-        return score_forest(forest, self._unsplit, emissions)
+        emissions[:, 0] = scores[tagged(forest, self._first_tag)]
+        return score_forest(forest, self._unsplit, emissions, NO_FACTORS)
+
+    def _leaves(self, forest: Forest, words: Words) -> Leaves:
+        return select(self._model.lexicon.tables, words, *tagged(forest, self._first_tag))
+
+    def _emit(self, leaves: Leaves, member: Member) -> np.ndarray:
+        sizes = member.grammar.sizes[self._first_tag :]
+        return emit(leaves, member.substates, sizes, self._model.lexicon.smoothing)
 
     def _refine(
         self, forest: Forest, words: Words, members: list[Member], pruning: Pruning
     ) -> Posteriors | None:
-        lexicon, projection = self._model.lexicon, self._model.projection
-        positions, tags = self._tagged(forest)
-        leaves, tag_scores = lexicon.select(words, positions, tags), words.scores[positions, tags]
-
-        def emit(member: Member, leaves: Leaves, tag_scores: np.ndarray) -> np.ndarray:
-            sizes = member.grammar.sizes[self._first_tag :]
-            return lexicon.emissions(leaves, member.substates, sizes) * tag_scores[:, None]
-
-        emissions = emit(members[0], leaves, tag_scores)
-        alive = np.arange(len(tags))
+        projection, gaps = self._model.projection, self._model.gaps
+        leaves = self._leaves(forest, words)
+        emissions = self._emit(leaves, members[0])
         if projection is not None:
-            averaged = np.einsum("lx,lxy->ly", emissions, projection.averaging[tags], order="C")
-            rough = score_forest(forest, projection.grammar, averaged)
+            averaged = _average(emissions, leaves.tags, projection.averaging)
+            rough = score_forest(forest, projection.grammar, averaged, NO_FACTORS)
             if rough is None:
                 return None
-            forest, alive = prune(forest, rough.edges[0] > pruning.projected)
-        gaps = self._model.gaps
-        logs = None if gaps is None else gaps.log_factors(lexicon.dense_features(words))
-        factors = 1.0 if logs is None else edge_factors(forest, logs)
-        first = score_forest(forest, members[0].grammar, emissions[alive], factors)
+            forest, kept = prune(forest, rough.edges[0], pruning.projected)
+            emissions = emissions.take(kept, 0)
+        logs = None if gaps is None else gaps.log_factors(self._model.lexicon.dense_features(words))
+        factors = NO_FACTORS if logs is None else edge_factors(forest, logs)
+        first = score_forest(forest, members[0].grammar, emissions, factors)
         if first is None or len(members) == 1:
             return first
-        forest, kept = prune(forest, first.edges[0] > pruning.first)
-        alive = alive[kept]
-        leaves, tag_scores = leaves.take(alive), tag_scores[alive]
-        factors = 1.0 if logs is None else edge_factors(forest, logs)
-        found = [score_forest(forest, members[0].grammar, emissions[alive], factors)]
+        forest, kept = prune(forest, first.edges[0], pruning.first)
+        leaves = self._leaves(forest, words)
+        factors = NO_FACTORS if logs is None else edge_factors(forest, logs)
+        found = [score_forest(forest, members[0].grammar, emissions.take(kept, 0), factors)]
         found += [
-            score_forest(forest, member.grammar, emit(member, leaves, tag_scores), factors)
+            score_forest(forest, member.grammar, self._emit(leaves, member), factors)
             for member in members[1:]
         ]
         parsed = [result for result in found if result is not None]
         if not parsed:
             return first
-        return Posteriors(
-            forest, np.vstack([r.edges for r in parsed]), np.vstack([r.leaves for r in parsed])
-        )
+        _, edges, posteriors = zip(*parsed, strict=True)
+        return Posteriors(forest, np.concatenate(edges), np.concatenate(posteriors))
 
 
+@kernel
+def _average(emissions: np.ndarray, tags: np.ndarray, averaging: np.ndarray) -> np.ndarray:
+    """Each leaf's row [leaves, width] times its tag's matrix [tags, width, narrower width]."""
+    _, width, narrow = averaging.shape
+    averaged = np.empty((len(tags), narrow), np.float32)
+    for leaf, tag in enumerate(tags):
+        for lane in range(0, narrow, LANES):
+            sums = splat(0.0)
+            for x in range(width):
+                sums += splat(emissions[leaf, x]) * load(
+                    averaging, (tag * width + x) * narrow + lane
+                )
+            store(averaged, leaf * narrow + lane, sums)
+    return averaged
+
+
+@kernel
 def score_forest(
-    forest: Forest, grammar: Grammar, emissions: np.ndarray, factors: np.ndarray | float = 1.0
+    forest: Forest, grammar: Grammar, emissions: np.ndarray, factors: np.ndarray
 ) -> Posteriors | None:
     """None if the grammar gives the forest no probability.
 
     `emissions` is [leaves, width]; `factors` [edges] multiply the rules' probabilities.
     """
     scores = blank_scores(len(forest.items), len(forest.edges), emissions.shape[1])
-    scores.factors[:] = factors
+    for edge, factor in enumerate(factors):
+        scores.factors[edge] = factor
     scores.inside[NOTHING, 0], scores.exponents[NOTHING] = 1, 0
-    scores.inside[forest.leaves], scores.exponents[forest.leaves] = emissions, 0
+    for leaf, item in enumerate(forest.leaves):
+        set_leaf(scores, item, emissions, leaf)
     inside_outside(grammar, forest.edges, _ROOTS, scores)
     if scores.exponents[TOP] == IMPOSSIBLE:
         return None
-    leaves = np.einsum("lx,lx->l", emissions, scores.outside[forest.leaves])
-    return Posteriors(forest, scores.posteriors[None], leaves[None])
+    leaves = np.zeros((1, len(forest.leaves)), np.float32)
+    for leaf, item in enumerate(forest.leaves):
+        for x in range(emissions.shape[1]):
+            leaves[0, leaf] += emissions[leaf, x] * scores.outside[item, x]
+    return Posteriors(forest, scores.posteriors.reshape(1, len(forest.edges)), leaves)

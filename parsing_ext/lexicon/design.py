@@ -9,8 +9,11 @@ from treebanks.support.simd import LANES, load, splat, store
 
 
 @kernel
-def _gather(columns: np.ndarray, values: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+def product(design: "Design", weights: np.ndarray) -> np.ndarray:
+    """[size, width] to [rows, width]"""
+    columns, values, _ = design
     width = weights.shape[1]
+    sums = np.empty((len(columns), width), np.float32)
     for row in range(len(columns)):
         for lane in range(0, width, 2 * LANES):
             other = min(lane + LANES, width - LANES)
@@ -21,6 +24,7 @@ def _gather(columns: np.ndarray, values: np.ndarray, weights: np.ndarray, sums: 
                 high += value * load(weights, offset + other)
             store(sums, row * width + lane, low)
             store(sums, row * width + other, high)
+    return sums
 
 
 @kernel
@@ -42,10 +46,7 @@ class Design(NamedTuple):
     size: int
 
     def times(self, weights: np.ndarray) -> np.ndarray:
-        """[size, width] to [rows, width]"""
-        sums = np.empty((len(self.columns), weights.shape[1]), np.float32)
-        _gather(self.columns, self.values, weights, sums)
-        return sums
+        return product(self, weights)
 
     def transposed_times(self, rows: np.ndarray) -> np.ndarray:
         """[rows, width] to [size, width]"""

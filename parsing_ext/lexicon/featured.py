@@ -8,8 +8,9 @@ from functools import partial
 
 import numpy as np
 
+from parsing_ext.lexicon.emission import guess_substates
 from parsing_ext.lexicon.features import Features
-from parsing_ext.lexicon.lexicon import Lexicon, guess_substates
+from parsing_ext.lexicon.lexicon import Lexicon
 from parsing_ext.lexicon.protocol import Estimate, Uses
 from parsing_ext.lexicon.regression import feature_mass, fit_tags, minimise, seen_keys
 from parsing_ext.settings import Settings

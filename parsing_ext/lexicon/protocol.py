@@ -7,8 +7,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from parsing_ext.lexicon.design import grouping
+from parsing_ext.lexicon.emission import Leaves, select
 from parsing_ext.lexicon.features import Form
-from parsing_ext.lexicon.lexicon import Leaves, Lexicon
+from parsing_ext.lexicon.lexicon import Lexicon
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Uses:
         return grouping(self.tags, self.tag_count).transposed_times(values)
 
     def leaves(self, lexicon: Lexicon) -> Leaves:
-        return lexicon.select(lexicon.look_up(self.forms), np.arange(len(self.forms)), self.tags)
+        return select(
+            lexicon.tables, lexicon.look_up(self.forms), np.arange(len(self.forms)), self.tags
+        )
 
 
 class Estimate(NamedTuple):

@@ -15,10 +15,12 @@ from parsing_ext.inference.inside_outside import (
     add_rule_counts,
     blank_scores,
     inside_outside,
+    set_leaf,
 )
 from parsing_ext.inference.scaling import IMPOSSIBLE
 from parsing_ext.lexicon.design import grouping
 from parsing_ext.training.flat_treebank import Block, FlatTreebank
+from treebanks.support.jit import kernel
 from treebanks.support.threads import in_turn, ordered_map
 
 
@@ -28,12 +30,13 @@ class Expectations(NamedTuple):
     log_likelihood: float  # less a constant for the words' tags
 
 
+@kernel
 def _score(grammar: Grammar, emissions: np.ndarray, block: Block) -> Scores:
     scores = blank_scores(len(block.symbols), len(block.edges), emissions.shape[1])
-    leaves, trees = len(block.uses), len(block.roots)
-    np.take(emissions, block.uses, axis=0, out=scores.inside[:leaves], mode="clip")
-    scores.inside[leaves : leaves + trees] = 1
-    scores.exponents[: leaves + trees] = 0
+    for leaf, use in enumerate(block.uses):
+        set_leaf(scores, leaf, emissions, use)
+    for empty in range(len(block.uses), len(block.uses) + len(block.roots)):
+        scores.inside[empty, 0], scores.exponents[empty] = 1, 0
     inside_outside(grammar, block.edges, block.roots, scores)
     return scores
 

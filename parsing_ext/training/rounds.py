@@ -16,7 +16,7 @@ from parsing_ext.grammar.latent import (
     unsplit,
     valid_substates,
 )
-from parsing_ext.lexicon.lexicon import Substates, guess_substates, mix
+from parsing_ext.lexicon.emission import Substates, guess_substates, mix, relative_scores
 from parsing_ext.lexicon.protocol import Estimate, LexiconTrainer
 from parsing_ext.training.expectation import expect, merge_losses
 from parsing_ext.training.flat_treebank import FlatTreebank
@@ -112,7 +112,7 @@ class GrammarTrainer:
             totals = uses.by_tag(mixed * uses.counts[:, None])
         frequencies[skeleton.first_tag :] = totals
         shares = totals / np.maximum(totals.sum(1, keepdims=True), np.float32(1e-20))
-        emissions = self.lexicon.lexicon.relative_scores(leaves, mixed, shares)
+        emissions = relative_scores(leaves, mixed, shares, self.lexicon.lexicon.smoothing)
         return _Step(grammar, frequencies, estimate, guess, shares, emissions)
 
     def _move(

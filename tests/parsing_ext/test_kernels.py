@@ -9,14 +9,14 @@ from tree_tools import binarise, parse_tree, unbinarise
 
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.grammar.latent import assemble, valid_substates
-from parsing_ext.inference.best_trees import Derivations
+from parsing_ext.inference.best_trees import rank_derivations
 from parsing_ext.inference.calibration import UNCALIBRATED
 from parsing_ext.inference.chart import ABOVE, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.decoding import Decoder
 from parsing_ext.inference.expansion import expand
 from parsing_ext.inference.forest import START, SYMBOL
-from parsing_ext.inference.search import score_forest
+from parsing_ext.inference.search import NO_FACTORS, score_forest
 from parsing_ext.training.expectation import expect, merge_losses
 from parsing_ext.training.flat_treebank import flatten
 from treebanks.tree import Tree
@@ -105,7 +105,7 @@ def parse_toy(toy, length):
     forest = expand(coarse, fill_chart(coarse, np.ones((length, len(tags)), np.float32)), 0.0)
     leaves = forest.items[forest.leaves]
     emissions = table[leaves[:, START], leaves[:, SYMBOL] - toy.skeleton.first_tag]
-    found = score_forest(forest, toy.closure.close(toy.grammar), emissions)
+    found = score_forest(forest, toy.closure.close(toy.grammar), emissions, NO_FACTORS)
     trees = toy.all_trees(length)
     scores = [toy.inside(t, lambda n: table[int(n.word), tags.index(n.label)])[0] for t in trees]
     return found, [unbinarise(tree) for tree in trees], np.array(scores) / sum(scores)
@@ -141,8 +141,8 @@ def test_the_best_derivation_is_the_likeliest_tree_of_an_unsplit_grammar():
     )
     assert chart.inside[3, ABOVE, 0] * 2.0 ** chart.exponents[3] == pytest.approx(sum(scores), 1e-5)
     gains = np.log(toy.closure.unsplit().weights[forest.edges[:, 1], 0])
-    ranking = Derivations(forest, gains, np.zeros(len(forest.leaves)), 7)
-    assert np.exp(ranking.scores) == pytest.approx(scores[:7], 1e-5)
+    ranking = rank_derivations(forest, gains, np.zeros(len(forest.leaves)), 7)
+    assert np.exp(ranking.best_scores()) == pytest.approx(scores[:7], 1e-5)
 
 
 def gold_likelihoods(toy, emissions, change=lambda node, scores: scores):
@@ -199,8 +199,8 @@ def test_an_edges_factor_multiplies_its_odds():
     forest = expand(coarse, fill_chart(coarse, np.ones((3, 2), np.float32)), 0.0)
     emissions = toy.emissions(forest.items[forest.leaves, SYMBOL] - toy.skeleton.first_tag)
     grammar = toy.closure.close(toy.grammar)
-    before = score_forest(forest, grammar, emissions).edges[0]
+    before = score_forest(forest, grammar, emissions, NO_FACTORS).edges[0]
     edge = np.abs(before - 0.3).argmin()
-    factors = np.where(np.arange(len(before)) == edge, 5, 1)
+    factors = np.where(np.arange(len(before)) == edge, 5, 1).astype(np.float32)
     after = score_forest(forest, grammar, emissions, factors).edges[0, edge]
     assert after / (1 - after) == pytest.approx(5 * before[edge] / (1 - before[edge]), 1e-4)

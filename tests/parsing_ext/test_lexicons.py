@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import synparse
+from parsing_ext.lexicon.emission import emit, select
 from parsing_ext.lexicon.featured import FeaturedLexicon
 from parsing_ext.lexicon.features import Form
 from parsing_ext.lexicon.nearest import NearestWords
@@ -93,10 +94,11 @@ def test_each_substate_is_a_distribution_over_the_vocabulary(trees, vectors, nam
     sizes = grammar.sizes[model.closure.skeleton.first_tag :]
     rows, tags = np.divmod(lexicon.entry_keys, lexicon.tag_count)
     rows, tags = rows[rows < len(lexicon.words)], tags[rows < len(lexicon.words)]
-    leaves = lexicon.select(lexicon.look_up(lexicon.forms(lexicon.words)), rows, tags)
+    leaves = select(lexicon.tables, lexicon.look_up(lexicon.forms(lexicon.words)), rows, tags)
     counts = lexicon.entry_counts[leaves.entries]
     given_tag = counts / np.bincount(tags, counts)[tags]
-    given_substate = given_tag[:, None] * lexicon.emissions(leaves, substates, sizes)
+    emissions = emit(leaves, substates, sizes, lexicon.smoothing)
+    given_substate = (given_tag / leaves.tag_scores)[:, None] * emissions
     for tag, size in enumerate(sizes):
         assert given_substate[tags == tag, :size].sum(0) == pytest.approx(1, abs=0.03)
 

@@ -7,6 +7,7 @@ import pytest
 import synparse
 from parsing_ext.grammar.latent import valid_substates
 from parsing_ext.lexicon import counts
+from parsing_ext.lexicon.emission import emit
 from parsing_ext.settings import Settings
 from parsing_ext.training import flat_treebank, train
 from parsing_ext.training.expectation import expect
@@ -49,7 +50,8 @@ def test_a_split_without_noise_keeps_the_likelihood(trees):
     state = trainer.advance(trainer.start(), np.random.default_rng(1))
     quiet = replace(trainer, schedule=replace(PLAIN, noise=0))
     sizes = state.grammar.sizes[trainer.treebank.skeleton.first_tag :]
-    emissions = trainer.lexicon.lexicon.emissions(trainer.lexicon.leaves, state.substates, sizes)
+    leaves, smoothing = trainer.lexicon.leaves, trainer.lexicon.lexicon.smoothing
+    emissions = emit(leaves, state.substates, sizes, smoothing) / leaves.tag_scores[:, None]
     before = expect(trainer.treebank, state.grammar, emissions, 1).log_likelihood
     step = quiet.split(state, np.random.default_rng(2))
     quiet.iterate(step)

@@ -15,6 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Enough to vectorise float32 sums, without assuming that there are no infinities.
 _OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+_INNER = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 class _DiskCache(caching.FunctionCache):
@@ -28,7 +29,16 @@ class _DiskCache(caching.FunctionCache):
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the interpreter lock, and cache the code on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    return _cached(function, _OPTIONS)
+
+
+def exact_kernel(function: Function) -> Function:
+    """A kernel that rounds after every operation and keeps their order, as NumPy does."""
+    return _cached(function, _OPTIONS | {"fastmath": False})
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
+    compiled = numba.njit(**options)(function)
     with suppress(RuntimeError, OSError):  # no folder is writable: only the cache is lost
         # numba checks only the text of this file, so an upgrade could leave it with old helpers.
         function.__qualname__ += f"_{Path(function.__code__.co_filename).stat().st_mtime:.0f}"
@@ -38,10 +48,12 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, and counts no references."""
-    wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(
-        Function, numba.njit(_nrt=False, forceinline=True, **wrappers, **_OPTIONS)(function)
-    )
+    return cast(Function, numba.njit(_nrt=False, forceinline=True, **_INNER)(function))
+
+
+def routine(function: Function) -> Function:
+    """Like `helper`, for a function that allocates."""
+    return cast(Function, numba.njit(**_INNER)(function))
 
 
 class _CompileNotice(event.Listener):

@@ -14,7 +14,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -22,6 +22,7 @@ _INT = ir.IntType(32)
 _FLAGS = ("contract", "nsz")
 
 
+@register_jitable
 def padded(width: int) -> int:
     """The smallest whole number of lanes that holds `width` numbers."""
     return -(-width // LANES) * LANES

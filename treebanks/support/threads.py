@@ -1,9 +1,9 @@
 """Threads for kernels that release the interpreter lock."""
 
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Event
 from typing import TypeVar
 
@@ -12,6 +12,19 @@ from treebanks.support.errors import SynparseError
 Item = TypeVar("Item")
 Prepared = TypeVar("Prepared")
 Result = TypeVar("Result")
+
+# By size. A new thread may share its parent's core for longer than a short map takes.
+_idle_pools: defaultdict[int, list[ThreadPoolExecutor]] = defaultdict(list)
+
+
+def _close_idle_pools() -> None:
+    while _idle_pools:
+        for pool in _idle_pools.popitem()[1]:
+            pool.shutdown()
+
+
+if hasattr(os, "register_at_fork"):  # a child would have the pools without their threads
+    os.register_at_fork(before=_close_idle_pools, after_in_child=_idle_pools.clear)
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -36,7 +49,10 @@ def ordered_map(
     if jobs == 1:
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(jobs)
+    try:
+        pool = _idle_pools[jobs].pop()
+    except IndexError:
+        pool = ThreadPoolExecutor(jobs)
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -46,7 +62,8 @@ def ordered_map(
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in pending if not future.cancel()])
+        _idle_pools[jobs].append(pool)
 
 
 def in_turn(

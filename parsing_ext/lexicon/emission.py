@@ -1,0 +1,144 @@
+"""Scoring words under any lexicon: counts, backed off to log-linear guesses.
+
+    P(t|w)   = (c(w,t) + h·P̂(t|w)) / (c(w) + h)
+    q(x|t,w) = (c(w,t_x) + κ·q̂(x|t,w)) / (c(w,t) + κ),   κ = substate strength + h·P̂(t|w)
+    score    = P(t|w)/P(t) · ((1 − α)·q(x|t,w)/P(x|t) + α)
+
+The score is P(w|t_x) up to a factor for each word. Lexicons differ in how they estimate the parts.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parsing_ext.lexicon.design import Design, product, softmax
+from treebanks.support.jit import exact_kernel
+
+
+class Tables(NamedTuple):
+    """The numbers of a `Lexicon` that the kernels read."""
+
+    entries: np.ndarray  # int32 [rows, tags]; the last entry is empty
+    entry_counts: np.ndarray
+    strengths: np.ndarray
+    tag_shares: np.ndarray
+    sparse_keys: np.ndarray
+    dense: int
+    substate_strength: np.float32
+
+
+class Words(NamedTuple):
+    """What all grammars know about some words."""
+
+    features: Design
+    entries: np.ndarray  # int32 [words, tags]
+    backoff: np.ndarray  # float32 [words, tags]: h·P̂(t|w)
+    scores: np.ndarray  # float32 [words, tags]: P(t|w)/P(t)
+
+
+class Leaves(NamedTuple):
+    """Some (word, tag) pairs, ready for any grammar's `Substates`."""
+
+    tags: np.ndarray  # int64 [leaves]
+    design: Design  # over the rows of `Substates.weights`
+    entries: np.ndarray  # int32 [leaves]
+    own: np.ndarray  # float32 [leaves]: 1 / (c(w,t) + κ)
+    guessed: np.ndarray  # float32 [leaves]: κ / (c(w,t) + κ)
+    tag_scores: np.ndarray  # float32 [leaves]: P(t|w)/P(t)
+
+
+class Substates(NamedTuple):
+    """One grammar's part of the lexicon."""
+
+    counts: np.ndarray  # float32 [entries + 1, width]: c(w,t_x)
+    weights: np.ndarray  # float32 [parameters, width]: of q̂
+    shares: np.ndarray  # float32 [tags, width]: P(x|t)
+
+
+@exact_kernel
+def score_tags(tables: Tables, rows: np.ndarray, features: Design, guess: np.ndarray) -> Words:
+    """`rows` are the words' own, int [words]; `guess` is P̂, float32 [words, padded tags]."""
+    shape = len(rows), len(tables.tag_shares)
+    entries = np.empty(shape, np.int32)
+    backoff, scores = np.empty(shape, np.float32), np.empty(shape, np.float32)
+    for word, row in enumerate(rows):
+        strength, count = tables.strengths[row], np.float32(0)
+        for tag in range(shape[1]):
+            entries[word, tag] = tables.entries[row, tag]
+            count += tables.entry_counts[entries[word, tag]]
+        for tag in range(shape[1]):
+            backoff[word, tag] = strength * guess[word, tag]
+            smoothed = tables.entry_counts[entries[word, tag]] + backoff[word, tag]
+            scores[word, tag] = smoothed / ((count + strength) * tables.tag_shares[tag])
+    return Words(features, entries, backoff, scores)
+
+
+@exact_kernel
+def select(tables: Tables, words: Words, positions: np.ndarray, tags: np.ndarray) -> Leaves:
+    """The leaves with these `tags` over the words at these `positions`, both int64 [leaves]."""
+    count, slots = len(tags), words.features.columns.shape[1]
+    keys, dense, tag_count = tables.sparse_keys, tables.dense, len(tables.tag_shares)
+    columns, values = np.empty((count, slots), np.int32), np.empty((count, slots), np.float32)
+    entries, tag_scores = np.empty(count, np.int32), np.empty(count, np.float32)
+    own, guessed = np.empty(count, np.float32), np.empty(count, np.float32)
+    for leaf in range(count):
+        word, tag = positions[leaf], tags[leaf]
+        for slot in range(dense):
+            columns[leaf, slot] = tag * dense + slot
+            values[leaf, slot] = words.features.values[word, slot]
+        for slot in range(dense, slots):
+            key = np.int64(words.features.columns[word, slot]) * tag_count + tag
+            place = np.searchsorted(keys, key)
+            weighted = place < len(keys) and keys[place] == key
+            columns[leaf, slot] = dense * tag_count + place if weighted else 0
+            values[leaf, slot] = words.features.values[word, slot] if weighted else 0
+        entries[leaf], tag_scores[leaf] = words.entries[word, tag], words.scores[word, tag]
+        strength = words.backoff[word, tag] + tables.substate_strength
+        own[leaf] = np.float32(1) / (tables.entry_counts[entries[leaf]] + strength)
+        guessed[leaf] = own[leaf] * strength
+    design = Design(columns, values, dense * tag_count + len(keys))
+    return Leaves(tags, design, entries, own, guessed, tag_scores)
+
+
+@exact_kernel
+def guess_substates(leaves: Leaves, weights: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """q̂, float32 [leaves, width]; `sizes` counts each tag's substates."""
+    choices = np.empty(len(leaves.tags), np.int32)
+    for leaf, tag in enumerate(leaves.tags):
+        choices[leaf] = sizes[tag]
+    return softmax(product(leaves.design, weights), choices)
+
+
+@exact_kernel
+def mix(leaves: Leaves, counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    """q, float32 [leaves, width]."""
+    mixed = np.empty(guess.shape, np.float32)
+    for leaf, entry in enumerate(leaves.entries):
+        own, guessed = leaves.own[leaf], leaves.guessed[leaf]
+        for x in range(guess.shape[1]):
+            mixed[leaf, x] = counts[entry, x] * own + guess[leaf, x] * guessed
+    return mixed
+
+
+@exact_kernel
+def relative_scores(
+    leaves: Leaves, mixed: np.ndarray, shares: np.ndarray, smoothing: float
+) -> np.ndarray:
+    """Each substate's score over that of its tag, float32 [leaves, width]; `smoothing` is α."""
+    scores = np.empty(mixed.shape, np.float32)
+    for leaf, tag in enumerate(leaves.tags):
+        for x in range(mixed.shape[1]):
+            factor = np.float32(1 - smoothing) / max(shares[tag, x], np.float32(1e-10))
+            scores[leaf, x] = mixed[leaf, x] * factor + np.float32(smoothing)
+    return scores
+
+
+@exact_kernel
+def emit(leaves: Leaves, substates: Substates, sizes: np.ndarray, smoothing: float) -> np.ndarray:
+    """The whole score, float32 [leaves, width]."""
+    mixed = mix(leaves, substates.counts, guess_substates(leaves, substates.weights, sizes))
+    scores = relative_scores(leaves, mixed, substates.shares, smoothing)
+    for leaf, tag_score in enumerate(leaves.tag_scores):
+        for x in range(scores.shape[1]):
+            scores[leaf, x] *= tag_score
+    return scores
