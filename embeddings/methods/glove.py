@@ -10,7 +10,7 @@ import numpy as np
 
 from embeddings.cooccurrence import Position, count_pairs, window_offsets
 from embeddings.corpus import Corpus
-from embeddings.methods.rows import dot, over_root, random_rows, zero_rows
+from embeddings.methods.rows import dot, over_root, prefetch, random_rows, zero_rows
 from embeddings.methods.settings import Settings
 from embeddings.methods.table import Trained
 from treebanks.support.jit import helper, kernel
@@ -23,6 +23,7 @@ _FULL_WEIGHT_COUNT = 100
 _WEIGHT_POWER = 0.75
 _CLIP = 100.0
 _BLOCK_CELLS = 1 << 18
+_AHEAD = 4  # cells between asking for their rows and using them
 _CELL = np.dtype([("word", "i4"), ("context", "i4"), ("target", "f4"), ("weight", "f4")])
 
 
@@ -86,7 +87,11 @@ def _adagrad(vectors: np.ndarray, squares: np.ndarray, at: int, gradient: float)
 def _descend(model: _Model, cells: np.ndarray) -> None:
     vectors, squares, biases = model
     width = vectors.shape[1]
-    for cell in cells:
+    for number, cell in enumerate(cells):
+        coming = cells[min(number + _AHEAD, len(cells) - 1)]
+        for row in (coming.word, coming.context):
+            prefetch(vectors, row)
+            prefetch(squares, row)
         word, context = cell.word, cell.context
         guess = dot(vectors, word, vectors, context) + biases[word, 0] + biases[context, 0]
         error = cell.weight * (guess - cell.target)

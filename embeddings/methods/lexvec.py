@@ -12,7 +12,7 @@ import numpy as np
 
 from embeddings.cooccurrence import Pairs, Position, count_pairs, window_offsets
 from embeddings.corpus import Corpus, in_chunks, spill
-from embeddings.methods.rows import dot, random_rows
+from embeddings.methods.rows import dot, prefetch, random_rows
 from embeddings.methods.settings import Settings
 from embeddings.methods.table import Trained
 from treebanks.support.errors import SynparseError
@@ -27,6 +27,7 @@ _SMOOTHING = 0.75
 _SUBSAMPLING = 1e-5
 _PASSES_PER_EPOCH = 4  # each takes a share of a word's steps, so that words and contexts keep pace
 _BLOCK_WORDS = 2048
+_AHEAD = 16  # steps between asking for a row and using it
 
 
 class _Examples(NamedTuple):
@@ -133,6 +134,7 @@ def _descend(
                     negatives_due -= 1
                     next_noise = (next_noise + 1) & (len(noise) - 1)
                     context = noise[next_noise]
+                    prefetch(contexts, noise[(next_noise + _AHEAD) & (len(noise) - 1)])
                     _step(words, word, contexts, context, target_of[context], rate)
         for cell in cells:
             target_of[columns[cell]] = 0

@@ -116,7 +116,10 @@ def _step(
     starts, columns, counts = pairs
     for row in range(len(points)):
         cells = starts[first + row], starts[first + row + 1]
-        share = 1 / max(counts[cells[0] : cells[1]].sum(), np.float32(1))
+        mass = np.float32(0)
+        for cell in range(np.uint64(cells[0]), np.uint64(cells[1])):  # `sum` would import SciPy
+            mass += counts[cell]
+        share = 1 / max(mass, np.float32(1))
         for cell in range(cells[0], cells[1]):
             add_scaled(pushes, row, -share * counts[cell], others, columns[cell])
         add_scaled(pushes, row, -dot(pushes, row, points, row), points, row)

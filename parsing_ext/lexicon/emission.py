@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.lexicon.design import Design, product, softmax
-from treebanks.support.jit import exact_kernel
+from treebanks.support.jit import exact_kernel, helper
 
 
 class Tables(NamedTuple):
@@ -73,6 +73,16 @@ def score_tags(tables: Tables, rows: np.ndarray, features: Design, guess: np.nda
     return Words(features, entries, backoff, scores)
 
 
+@helper
+def _find(keys: np.ndarray, key: int) -> int:
+    """Its place among the sorted keys, or -1. numba's `searchsorted` would import SciPy."""
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
+    return low if low < len(keys) and keys[low] == key else -1
+
+
 @exact_kernel
 def select(tables: Tables, words: Words, positions: np.ndarray, tags: np.ndarray) -> Leaves:
     """The leaves with these `tags` over the words at these `positions`, both int64 [leaves]."""
@@ -88,8 +98,8 @@ def select(tables: Tables, words: Words, positions: np.ndarray, tags: np.ndarray
             values[leaf, slot] = words.features.values[word, slot]
         for slot in range(dense, slots):
             key = np.int64(words.features.columns[word, slot]) * tag_count + tag
-            place = np.searchsorted(keys, key)
-            weighted = place < len(keys) and keys[place] == key
+            place = _find(keys, key)
+            weighted = place >= 0
             columns[leaf, slot] = dense * tag_count + place if weighted else 0
             values[leaf, slot] = words.features.values[word, slot] if weighted else 0
         entries[leaf], tag_scores[leaf] = words.entries[word, tag], words.scores[word, tag]
