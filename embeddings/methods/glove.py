@@ -16,7 +16,7 @@ from embeddings.methods.table import Trained
 from treebanks.support.jit import helper, kernel
 from treebanks.support.progress import task
 from treebanks.support.simd import LANES, load, minimum, splat, store
-from treebanks.support.threads import ordered_map
+from treebanks.support.threads import count_jobs, ordered_map
 
 _RATE = 0.05
 _FULL_WEIGHT_COUNT = 100
@@ -28,7 +28,7 @@ _CELL = np.dtype([("word", "i4"), ("context", "i4"), ("target", "f4"), ("weight"
 
 
 class _Model(NamedTuple):
-    """The rows of words, then those of contexts. Threads update them without locks."""
+    """The rows of words, then those of contexts."""
 
     vectors: np.ndarray  # float32 [2 * ids, padded(dim)]
     squares: np.ndarray  # the same shape: AdaGrad's sums
@@ -46,12 +46,29 @@ def train(corpus: Corpus, settings: Settings) -> Trained:
     )
     model.squares.fill(1)
     model.biases[:, 0] = random.uniform(-0.5 / dim, 0.5 / dim, rows)
-    blocks = [cells[start : start + _BLOCK_CELLS] for start in range(0, len(cells), _BLOCK_CELLS)]
-    with task("Training", settings.epochs * len(blocks)) as advance:
-        for _ in ordered_map(partial(_descend, model), settings.epochs * blocks, settings.jobs):
+    jobs = count_jobs(settings.jobs)
+    rounds = _plan_rounds(cells, jobs)
+    with task("Training", settings.epochs * len(rounds)) as advance:
+        for blocks in settings.epochs * rounds:
+            list(ordered_map(partial(_descend, model), blocks, jobs))
             advance(1)
     words, contexts = np.split(model.vectors, 2)
     return Trained((words + contexts)[: corpus.rare, :dim])
+
+
+def _plan_rounds(cells: np.ndarray, jobs: int) -> list[list[np.ndarray]]:
+    """Reorder the cells into rounds of `jobs` blocks that have no word or context in common."""
+
+    def arrange(start: int) -> list[np.ndarray]:
+        chunk = cells[start : start + _BLOCK_CELLS * jobs**2]
+        # Eight neighbours' biases lie in one cache line.
+        word, context = (chunk["word"] >> 3) % jobs, (chunk["context"] >> 3) % jobs
+        keys = ((context - word) % jobs * jobs + word).astype(np.min_scalar_type(jobs**2))
+        chunk[:] = chunk.take(np.argsort(keys, kind="stable"))
+        return np.split(chunk, np.bincount(keys, minlength=jobs**2).cumsum()[:-1])
+
+    chunks = ordered_map(arrange, range(0, len(cells), _BLOCK_CELLS * jobs**2), jobs)
+    return [blocks[first : first + jobs] for blocks in chunks for first in range(0, jobs**2, jobs)]
 
 
 def _shuffled_cells(corpus: Corpus, window: int, random: np.random.Generator) -> np.ndarray:

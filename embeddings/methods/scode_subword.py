@@ -87,17 +87,24 @@ class _Spelling:
 
     def refit(self) -> np.ndarray:
         """Follow the own points, and return the built ones."""
-        list(ordered_map(self._refit_slab, self._slabs, len(self._slabs)))
-        blocks = np.array_split(self._built[: len(self._weights)], len(self._slabs))
-        list(ordered_map(_normalise_rows, blocks, len(blocks)))
+        jobs = len(self._slabs)
+        parts = list(ordered_map(self._refit_slab, self._slabs, jobs))
+
+        def join(ends: tuple[int, int]) -> None:  # by rows: slabs side by side share cache lines
+            rows = slice(*ends)
+            np.concatenate([part[rows] for part in parts], axis=1, out=self._built[rows])
+            _normalise_rows(self._built[: len(self._weights)][rows])
+
+        cuts = np.linspace(0, len(self._built), jobs + 1).astype(int).tolist()
+        list(ordered_map(join, pairwise(cuts), jobs))
         return self._built
 
-    def _refit_slab(self, slab: _Slab) -> None:
+    def _refit_slab(self, slab: _Slab) -> np.ndarray:
         points = self.side.points[:, slab.columns].copy()
         for rows in self._rows:
             _fit_kind(rows, points, slab.sums, slab.table)
         _add_spelling(points, slab.sums, self._weights)
-        self._built[:, slab.columns] = points
+        return points
 
 
 @kernel

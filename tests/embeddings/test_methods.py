@@ -95,6 +95,21 @@ def test_the_same_seed_gives_the_same_bytes_in_another_process(text, tmp_path, c
     assert written("here") == written("there") != written("other")
 
 
+@pytest.mark.parametrize("jobs", [1, 3, 17])
+def test_gloves_threads_take_every_cell_once_and_share_no_row(jobs, monkeypatch):
+    monkeypatch.setattr(glove, "_BLOCK_CELLS", 50)
+    cells = np.zeros(2000, glove._CELL)
+    cells["word"], cells["context"] = np.random.default_rng(1).integers(300, size=(2, 2000))
+    cells["target"] = np.arange(2000)
+    rounds = glove._plan_rounds(cells.copy(), jobs)
+    taken = np.concatenate([block for blocks in rounds for block in blocks])
+    assert np.array_equal(np.sort(taken, order="target"), cells)
+    for blocks in rounds:
+        for side in ("word", "context"):
+            rows = [row for block in blocks for row in set(block[side].tolist())]
+            assert len(rows) == len(set(rows))
+
+
 @pytest.mark.parametrize("method", ["scode", "scode-subword"])
 def test_scode_is_the_same_on_any_number_of_threads(text, method, monkeypatch):
     monkeypatch.setattr(scode, "_BLOCK_ROWS", 16)

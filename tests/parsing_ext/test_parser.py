@@ -159,12 +159,14 @@ def test_a_closed_pipe_ends_quietly(model_path, tmp_path):
 
 
 def test_parsing_loads_no_heavy_library_and_none_of_a_users_modules(model_path, tmp_path):
+    synparse.Parser.load(model_path).parse("We ran.")  # compiling does need SciPy
     for name in ("embeddings", "experiments"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit('the user module was imported')")
     script = (
         "import sys; from synparse.cli import main\n"
+        "heavy = {'nltk', 'gensim', 'sklearn', 'torch', 'scipy.linalg'}\n"
         f"try: main(['parse', '--model', {str(model_path)!r}])\n"
-        "finally: print(sorted({'nltk', 'gensim', 'sklearn', 'torch'} & set(sys.modules)))"
+        "finally: print(sorted(heavy & set(sys.modules)))"
     )
     result = subprocess.run(
         [sys.executable, "-c", script],
