@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import Timing, run
+from timing import Timing, run, typical
 
 from treebanks.binarise import below_repeats
 from treebanks.evalb.scoring import evalb
@@ -33,6 +33,7 @@ class Row:
     one: Timing
     two: Timing | None = None
     f1: float | None = None
+    start: float | None = None  # seconds for one sentence
 
 
 def write_sections(trees: list[Tree], folder: Path) -> None:
@@ -68,16 +69,17 @@ def time_ours(options: argparse.Namespace, work: Path) -> Iterator[Row]:
     run([*parse, options.best or work / "model"], stdin=work / "one")
 
     def training(name: str, *flags: object) -> Row:
-        one, two = (run([*train, *flags], cores=cores) for cores in (1, 2))
+        one, two = (typical([*train, *flags], cores=cores) for cores in (1, 2))
         return Row(f"train {name}", one, two)
 
     def parsing(name: str, *flags: object) -> Row:
         one, two = (
-            run([*parse, *flags], stdin=work / "tokens", stdout=work / "parsed", cores=cores)
+            typical([*parse, *flags], stdin=work / "tokens", stdout=work / "parsed", cores=cores)
             for cores in (1, 2)
         )
         score = evalb(options.treebank / "dev.mrg", work / "parsed")
-        return Row(f"parse {name}", one, two, score.f1)
+        start = typical([*parse, *flags], stdin=work / "one").wall
+        return Row(f"parse {name}", one, two, score.f1, start)
 
     lone = ["--grammars", 1, "--splits", options.splits, "--lexicon"]
     yield training("counts", *lone, "counts")
@@ -85,7 +87,7 @@ def time_ours(options: argparse.Namespace, work: Path) -> Iterator[Row]:
     if options.embeddings:
         vectors = ["--embeddings", options.embeddings]
         for lexicon in ("pooled", "learned", "featured"):
-            yield Row(f"train {lexicon}", run([*train, *lone, lexicon, *vectors]))
+            yield Row(f"train {lexicon}", typical([*train, *lone, lexicon, *vectors]))
         if not options.no_default:
             yield training("default", *vectors)
             yield parsing("default", work / "model")
@@ -106,6 +108,8 @@ def describe(row: Row, rows: dict[str, Row]) -> str:
         speed = judged(ratio, ratio >= TIMES_BERKELEY.get(row.name, 0))
     if row.two is not None:
         two_cores = judged(seconds / row.two.wall, seconds / row.two.wall >= TWO_CORES)
+        if row.start is not None:
+            two_cores += f" ({(seconds - row.start) / (row.two.wall - row.start):.2f})"
     if row.name in MOST_TIMES_COUNTS:
         ratio = seconds / rows["train counts"].one.wall
         by_counts = judged(ratio, ratio <= MOST_TIMES_COUNTS[row.name])
@@ -138,7 +142,10 @@ def main() -> None:
         if options.jar:
             ours = rows["train counts"].one.wall
             rows = {row.name: row for row in time_berkeley(options, work, ours)} | rows
-    print("| Work | F1 | Seconds | MB | Speed | Two cores | Times counts |\n|---|" + "---:|" * 6)
+    print(
+        "| Work | F1 | Seconds | MB | Speed | Two cores (past the start) | Times counts |\n|---|"
+        + "---:|" * 6
+    )
     print("\n".join(describe(row, rows) for row in rows.values()))
 
 

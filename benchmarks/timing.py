@@ -8,8 +8,9 @@ import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+_LONG_RUN = 12
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -63,3 +64,11 @@ def run(
             tail = errors.read()[-2000:].decode(errors="replace")
             raise RuntimeError(f"{' '.join(arguments)} exited with {process.returncode}:\n{tail}")
     return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def typical(command: Sequence[object], **options: Any) -> Timing:
+    """The middle one of three runs, or the only one if it takes over `_LONG_RUN` seconds."""
+    first = run(command, **options)
+    if first.wall > _LONG_RUN:
+        return first
+    return sorted([first, run(command, **options), run(command, **options)])[1]
