@@ -9,8 +9,7 @@ from parsing_ext.grammar.closure import Closure
 from parsing_ext.grammar.gaps import GapNetwork
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference.calibration import Calibration
-from parsing_ext.lexicon.emission import Substates
-from parsing_ext.lexicon.lexicon import Lexicon
+from parsing_ext.lexicon.lexicon import Lexicon, Substates
 from parsing_ext.settings import Settings
 from treebanks.token_habits import TokenHabits
 from treebanks.word_vectors import WordVectors

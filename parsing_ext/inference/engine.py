@@ -6,7 +6,7 @@ import numpy as np
 
 from parsing_ext.inference.decoding import DECODERS, Decoder
 from parsing_ext.inference.search import Search
-from parsing_ext.lexicon.emission import Words
+from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.lexicon.nearest import NearestWords
 from parsing_ext.model import Model
 from treebanks.sentences import Parse, Sentence

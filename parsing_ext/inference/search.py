@@ -12,7 +12,8 @@ from parsing_ext.inference.expansion import expand
 from parsing_ext.inference.forest import NOTHING, TOP, Forest, prune, tagged
 from parsing_ext.inference.inside_outside import blank_scores, inside_outside, set_leaf
 from parsing_ext.inference.scaling import IMPOSSIBLE
-from parsing_ext.lexicon.emission import Leaves, Words, emit, select
+from parsing_ext.lexicon.emission import Leaves, emit, select
+from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.model import Member, Model
 from treebanks.support.jit import kernel
 from treebanks.support.simd import LANES, load, splat, store

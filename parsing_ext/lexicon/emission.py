@@ -1,39 +1,12 @@
-"""Scoring words under any lexicon: counts, backed off to log-linear guesses.
-
-    P(t|w)   = (c(w,t) + h·P̂(t|w)) / (c(w) + h)
-    q(x|t,w) = (c(w,t_x) + κ·q̂(x|t,w)) / (c(w,t) + κ),   κ = substate strength + h·P̂(t|w)
-    score    = P(t|w)/P(t) · ((1 − α)·q(x|t,w)/P(x|t) + α)
-
-The score is P(w|t_x) up to a factor for each word. Lexicons differ in how they estimate the parts.
-"""
+"""Emission scores: the last two formulas of `lexicon.py`, for the tags that a search keeps."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from parsing_ext.lexicon.design import Design, product, softmax
+from parsing_ext.lexicon.lexicon import Substates, Tables, Words
 from treebanks.support.jit import exact_kernel, helper
-
-
-class Tables(NamedTuple):
-    """The numbers of a `Lexicon` that the kernels read."""
-
-    entries: np.ndarray  # int32 [rows, tags]; the last entry is empty
-    entry_counts: np.ndarray
-    strengths: np.ndarray
-    tag_shares: np.ndarray
-    sparse_keys: np.ndarray
-    dense: int
-    substate_strength: np.float32
-
-
-class Words(NamedTuple):
-    """What all grammars know about some words."""
-
-    features: Design
-    entries: np.ndarray  # int32 [words, tags]
-    backoff: np.ndarray  # float32 [words, tags]: h·P̂(t|w)
-    scores: np.ndarray  # float32 [words, tags]: P(t|w)/P(t)
 
 
 class Leaves(NamedTuple):
@@ -45,32 +18,6 @@ class Leaves(NamedTuple):
     own: np.ndarray  # float32 [leaves]: 1 / (c(w,t) + κ)
     guessed: np.ndarray  # float32 [leaves]: κ / (c(w,t) + κ)
     tag_scores: np.ndarray  # float32 [leaves]: P(t|w)/P(t)
-
-
-class Substates(NamedTuple):
-    """One grammar's part of the lexicon."""
-
-    counts: np.ndarray  # float32 [entries + 1, width]: c(w,t_x)
-    weights: np.ndarray  # float32 [parameters, width]: of q̂
-    shares: np.ndarray  # float32 [tags, width]: P(x|t)
-
-
-@exact_kernel
-def score_tags(tables: Tables, rows: np.ndarray, features: Design, guess: np.ndarray) -> Words:
-    """`rows` are the words' own, int [words]; `guess` is P̂, float32 [words, padded tags]."""
-    shape = len(rows), len(tables.tag_shares)
-    entries = np.empty(shape, np.int32)
-    backoff, scores = np.empty(shape, np.float32), np.empty(shape, np.float32)
-    for word, row in enumerate(rows):
-        strength, count = tables.strengths[row], np.float32(0)
-        for tag in range(shape[1]):
-            entries[word, tag] = tables.entries[row, tag]
-            count += tables.entry_counts[entries[word, tag]]
-        for tag in range(shape[1]):
-            backoff[word, tag] = strength * guess[word, tag]
-            smoothed = tables.entry_counts[entries[word, tag]] + backoff[word, tag]
-            scores[word, tag] = smoothed / ((count + strength) * tables.tag_shares[tag])
-    return Words(features, entries, backoff, scores)
 
 
 @helper

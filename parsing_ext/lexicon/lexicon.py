@@ -1,15 +1,23 @@
-"""The one form that every trained lexicon takes. `emission.py` has its formulas."""
+"""The one form that every trained lexicon takes: counts, backed off to log-linear guesses.
+
+    P(t|w)   = (c(w,t) + h·P̂(t|w)) / (c(w) + h)
+    q(x|t,w) = (c(w,t_x) + κ·q̂(x|t,w)) / (c(w,t) + κ),   κ = substate strength + h·P̂(t|w)
+    score    = P(t|w)/P(t) · ((1 − α)·q(x|t,w)/P(x|t) + α)
+
+The score is P(w|t_x) up to a factor for each word. Lexicons differ in how they estimate the parts.
+"""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.lexicon.design import softmax
-from parsing_ext.lexicon.emission import Tables, Words, score_tags
+from parsing_ext.lexicon.design import Design, softmax
 from parsing_ext.lexicon.features import RECENT_WORDS, Features, Form
 from parsing_ext.lexicon.signatures import SIGNATURES
+from treebanks.support.jit import exact_kernel
 
 
 def form_of(word: str, initial: bool, signatures: str, known: Container[str]) -> Form:
@@ -22,6 +30,35 @@ def form_of(word: str, initial: bool, signatures: str, known: Container[str]) ->
 def _later_form(word: str, signatures: str) -> Form:
     """Only a first word's signature depends on which words are known."""
     return Form(word, SIGNATURES[signatures](word, False, ()))
+
+
+class Tables(NamedTuple):
+    """The numbers of a `Lexicon` that the kernels read."""
+
+    entries: np.ndarray  # int32 [rows, tags]; the last entry is empty
+    entry_counts: np.ndarray
+    strengths: np.ndarray
+    tag_shares: np.ndarray
+    sparse_keys: np.ndarray
+    dense: int
+    substate_strength: np.float32
+
+
+class Words(NamedTuple):
+    """What all grammars know about some words."""
+
+    features: Design
+    entries: np.ndarray  # int32 [words, tags]
+    backoff: np.ndarray  # float32 [words, tags]: h·P̂(t|w)
+    scores: np.ndarray  # float32 [words, tags]: P(t|w)/P(t)
+
+
+class Substates(NamedTuple):
+    """One grammar's part of the lexicon."""
+
+    counts: np.ndarray  # float32 [entries + 1, width]: c(w,t_x)
+    weights: np.ndarray  # float32 [parameters, width]: of q̂
+    shares: np.ndarray  # float32 [tags, width]: P(x|t)
 
 
 @dataclass(frozen=True)
@@ -87,11 +124,29 @@ class Lexicon:
         if self.guessed_mass < 1:
             unknown = rows == rest, slice(self.tag_count)
             guess[unknown] = _keep_best(guess[unknown], self.guessed_mass)
-        return score_tags(self.tables, rows, features, guess)
+        return _score_tags(self.tables, rows, features, guess)
 
     def dense_features(self, words: Words) -> np.ndarray:
         """A constant and the projected vector, float32 [words, dense]."""
         return words.features.values[:, : self.features.dense]
+
+
+@exact_kernel
+def _score_tags(tables: Tables, rows: np.ndarray, features: Design, guess: np.ndarray) -> Words:
+    """`rows` are the words' own, int [words]; `guess` is P̂, float32 [words, padded tags]."""
+    shape = len(rows), len(tables.tag_shares)
+    entries = np.empty(shape, np.int32)
+    backoff, scores = np.empty(shape, np.float32), np.empty(shape, np.float32)
+    for word, row in enumerate(rows):
+        strength, count = tables.strengths[row], np.float32(0)
+        for tag in range(shape[1]):
+            entries[word, tag] = tables.entries[row, tag]
+            count += tables.entry_counts[entries[word, tag]]
+        for tag in range(shape[1]):
+            backoff[word, tag] = strength * guess[word, tag]
+            smoothed = tables.entry_counts[entries[word, tag]] + backoff[word, tag]
+            scores[word, tag] = smoothed / ((count + strength) * tables.tag_shares[tag])
+    return Words(features, entries, backoff, scores)
 
 
 def _keep_best(probabilities: np.ndarray, mass: float, most: int = 10) -> np.ndarray:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from parsing_ext.grammar.latent import Grammar
-from parsing_ext.lexicon.emission import Substates
+from parsing_ext.lexicon.lexicon import Substates
 from parsing_ext.storage.archive import read_archive, write_archive
 from parsing_ext.training.rounds import State
 from treebanks.support.errors import SynparseError

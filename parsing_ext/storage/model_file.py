@@ -10,9 +10,8 @@ from parsing_ext.grammar.gaps import REACH, ROLES, GapNetwork
 from parsing_ext.grammar.latent import Grammar, from_rows
 from parsing_ext.grammar.skeleton import NO_CHILD, Skeleton
 from parsing_ext.inference.calibration import Calibration
-from parsing_ext.lexicon.emission import Substates
 from parsing_ext.lexicon.features import TEMPLATES, Features
-from parsing_ext.lexicon.lexicon import Lexicon
+from parsing_ext.lexicon.lexicon import Lexicon, Substates
 from parsing_ext.lexicon.signatures import SIGNATURES
 from parsing_ext.model import Member, Model, Projection
 from parsing_ext.settings import MAX_SPLITS, Settings

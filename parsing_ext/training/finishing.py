@@ -4,7 +4,7 @@ import numpy as np
 
 from parsing_ext.grammar.closure import Closure
 from parsing_ext.grammar.latent import Grammar, merge_counts, merging
-from parsing_ext.lexicon.emission import Substates
+from parsing_ext.lexicon.lexicon import Substates
 from parsing_ext.model import Member, Projection
 from parsing_ext.storage.packing import rounded
 from parsing_ext.training.maximisation import maximise

@@ -16,7 +16,8 @@ from parsing_ext.grammar.latent import (
     unsplit,
     valid_substates,
 )
-from parsing_ext.lexicon.emission import Substates, guess_substates, mix, relative_scores
+from parsing_ext.lexicon.emission import guess_substates, mix, relative_scores
+from parsing_ext.lexicon.lexicon import Substates
 from parsing_ext.lexicon.protocol import Estimate, LexiconTrainer
 from parsing_ext.training.expectation import expect, merge_losses
 from parsing_ext.training.flat_treebank import FlatTreebank

@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import threading
 import time
@@ -27,6 +28,15 @@ def test_a_forked_child_starts_its_own_threads():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_a_map_that_the_garbage_collector_ends_spoils_no_later_one():
+    cycle = [ordered_map(abs, range(100), 2)]
+    cycle.append(cycle)
+    next(cycle[0])
+    del cycle
+    gc.collect()
+    assert len(threads_of_a_map()) == 2
 
 
 def test_a_closed_map_leaves_no_work_running():

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 from typing import TypeVar
 
@@ -13,8 +13,8 @@ Item = TypeVar("Item")
 Prepared = TypeVar("Prepared")
 Result = TypeVar("Result")
 
-# By size. A new thread may share its parent's core for longer than a short map takes.
-_idle_pools: defaultdict[int, list[ThreadPoolExecutor]] = defaultdict(list)
+# By process and size. A new thread may share its parent's core for longer than a short map takes.
+_idle_pools: defaultdict[tuple[int, int], list[ThreadPoolExecutor]] = defaultdict(list)
 
 
 def _close_idle_pools() -> None:
@@ -23,8 +23,8 @@ def _close_idle_pools() -> None:
             pool.shutdown()
 
 
-if hasattr(os, "register_at_fork"):  # a child would have the pools without their threads
-    os.register_at_fork(before=_close_idle_pools, after_in_child=_idle_pools.clear)
+if hasattr(os, "register_at_fork"):  # Python warns of a fork with threads
+    os.register_at_fork(before=_close_idle_pools)
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -49,8 +49,9 @@ def ordered_map(
     if jobs == 1:
         yield from map(function, items)
         return
+    kind = os.getpid(), jobs
     try:
-        pool = _idle_pools[jobs].pop()
+        pool = _idle_pools[kind].pop()
     except IndexError:
         pool = ThreadPoolExecutor(jobs)
     pending: deque[Future[Result]] = deque()
@@ -61,9 +62,10 @@ def ordered_map(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
-        wait([future for future in pending if not future.cancel()])
-        _idle_pools[jobs].append(pool)
+    except BaseException:  # also when the map is closed or collected
+        pool.shutdown(cancel_futures=True)
+        raise
+    _idle_pools[kind].append(pool)
 
 
 def in_turn(
@@ -78,13 +80,17 @@ def in_turn(
     """
     turns = [Event() for _ in range(len(items) + 1)]
     turns[0].set()
+    unclaimed = deque(range(len(items)))
+    results: list[Result] = []
 
-    def work(number: int) -> Result:
+    def work(_: Item) -> None:
+        number = unclaimed.popleft()  # only once it runs, so that none waits for a cancelled task
         try:
             prepared = prepare(items[number])
             turns[number].wait()
-            return finish(items[number], prepared)
+            results.append(finish(items[number], prepared))
         finally:
             turns[number + 1].set()
 
-    return list(ordered_map(work, range(len(items)), min(jobs, len(items))))
+    list(ordered_map(work, items, min(jobs, len(items))))
+    return results
