@@ -19,7 +19,7 @@ from treebanks.support.threads import ordered_map
 if TYPE_CHECKING:
     import nltk
 
-_SENTENCES_AHEAD = 256  # a thread, so that one long sentence leaves no other thread idle
+_TREES_AHEAD = 256  # a thread, so that one long sentence leaves no other thread idle
 
 
 class Parser:
@@ -112,7 +112,7 @@ class Parser:
     ) -> Iterator[Parse]:
         """What the other methods wrap, without the cost of NLTK."""
         parse = partial(self._engine.parse, options=Options(k_best, fast, decoder))
-        return ordered_map(parse, sentences, jobs, _SENTENCES_AHEAD)
+        return ordered_map(parse, sentences, jobs, max(_TREES_AHEAD // k_best, 2))
 
     def inspect(self, top_words: int = 5) -> dict[str, Any]:
         """The settings, the training data's size, and the first grammar's substates."""
