@@ -79,7 +79,7 @@ def _repair_words(tree: Tree) -> Tree:
         elif not (node.label == "." and node.word in _SPEECH_UNIT_MARKS):
             copies[id(node)] = _repair_word(node.word, node.label)
     copy = copies.get(id(tree), Tree(ROOT))
-    _direct_quotes([node for node in copy.nodes() if node.word is not None])
+    _direct_quotes(copy.leaves())
     return copy
 
 

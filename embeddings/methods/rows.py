@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from treebanks.support.jit import helper
-from treebanks.support.simd import LANES, load, padded, splat, store, total
+from treebanks.support.simd import LANES, load, padded, prefetch_line, splat, store, total
 
 _CACHE_LINE = 16  # float32s
 
@@ -61,21 +61,8 @@ def prefetch(table: np.ndarray, i: int) -> None:
     """Start to fetch table[i] for writing: from memory, or from the cache of another core."""
     width = table.shape[1]
     for at in range(i * width, (i + 1) * width, _CACHE_LINE):
-        _prefetch_line(table, at)
-    _prefetch_line(table, (i + 1) * width - 1)
-
-
-@intrinsic
-def _prefetch_line(_: Any, table: Any, at: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        function_type = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
-        for_writing, keep_close, is_data = map(cgutils.int32_t, (1, 3, 1))
-        builder.call(function, [address, for_writing, keep_close, is_data])
-
-    return types.void(table, at), emit
+        prefetch_line(table, at)
+    prefetch_line(table, (i + 1) * width - 1)
 
 
 @intrinsic

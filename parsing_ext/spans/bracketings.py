@@ -8,18 +8,14 @@ import math
 
 import numpy as np
 
-from treebanks.support.jit import helper, kernel
+from parsing_ext.inference.chart import cell_of
+from treebanks.support.jit import kernel
 
 
 def bracket_probabilities(log_weights: np.ndarray) -> np.ndarray:
     """From log weights [spans] to the share of all bracketings' weight that holds each span."""
     words = (math.isqrt(8 * len(log_weights) + 1) - 1) // 2
     return _inside_outside(np.ascontiguousarray(log_weights, np.float64), words)
-
-
-@helper
-def _span(start: int, end: int, words: int) -> int:
-    return start * (2 * words - start + 1) // 2 + end - start - 1
 
 
 @kernel
@@ -42,7 +38,7 @@ def _inside_outside(log_weights: np.ndarray, words: int) -> np.ndarray:
                 for split in range(start + 1, end):
                     total += math.exp(free[start, split] + last[end, split] - top)
                 bare[start, end] = top + math.log(total)
-            weight = log_weights[_span(start, end, words)]
+            weight = log_weights[cell_of(words, start, end)]
             free[start, end] = bare[start, end] + np.logaddexp(0.0, weight)
             last[end, start] = bare[start, end] + weight if width > 1 else free[start, end]
 
@@ -52,7 +48,7 @@ def _inside_outside(log_weights: np.ndarray, words: int) -> np.ndarray:
     for width in range(words, 0, -1):
         for start in range(words - width + 1):
             end = start + width
-            span = _span(start, end, words)
+            span = cell_of(words, start, end)
             used = as_free[start, end] + as_last[end, start]
             forced = as_last[end, start] if width > 1 else 0.0
             probabilities[span] = forced + (used - forced) / (1.0 + math.exp(-log_weights[span]))

@@ -87,6 +87,21 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch_line(_: Any, array: Any, offset: Any) -> Any:
+    """Start to fetch, for writing, the cache line that holds `offset`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        for_writing, keep_close, is_data = _INT(1), _INT(3), _INT(1)
+        builder.call(function, [address, for_writing, keep_close, is_data])
+        return context.get_dummy_value()
+
+    return (types.void(array, types.intp), emit) if _is_floats(array) else None
+
+
+@intrinsic
 def splat(_: Any, number: Any) -> Any:
     """One number in every lane."""
 
