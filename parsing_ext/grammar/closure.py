@@ -69,11 +69,20 @@ class Closure:
         return [*zip(parents), *(chain[:-1] for chain in self.chains)]
 
     def unsplit(self) -> Grammar:
-        """The treebank's own grammar over these rules."""
+        """The treebank's own grammar over these rules, from which every forest is drawn.
+
+        It has no chain that repeats a symbol, so a label stands on a span once at most, and the
+        posterior of a bracket is a probability.
+        """
         skeleton = self.skeleton
         probabilities = skeleton.probabilities()
         steps = dict(zip(map(tuple, skeleton.rules.tolist()), probabilities.tolist(), strict=True))
-        chains = [prod(steps[*step, NO_CHILD] for step in pairwise(chain)) for chain in self.chains]
+        chains = [
+            prod(steps[*step, NO_CHILD] for step in pairwise(chain))
+            if len(set(chain)) == len(chain)
+            else 0
+            for chain in self.chains
+        ]
         return unsplit(
             self.rules, len(skeleton.labels), np.append(probabilities[self.binary], chains)
         )

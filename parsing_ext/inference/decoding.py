@@ -12,7 +12,7 @@ from parsing_ext.inference.calibration import Calibration
 from parsing_ext.inference.chart import cell_of
 from parsing_ext.inference.forest import END, PARENT, RULE, START, SYMBOL, TOP, Forest
 from parsing_ext.inference.search import Posteriors
-from treebanks.support.jit import helper, kernel
+from treebanks.support.jit import helper, kernel, routine
 from treebanks.tree import Tree
 
 DECODERS = ("brackets", "max-rule")
@@ -20,6 +20,9 @@ DECODERS = ("brackets", "max-rule")
 _BRACKET_COST = 0.45
 _TAG_WEIGHT = 0.1
 _LEAST_POSTERIOR = 1e-12
+# The cost of each nat of an edge's surprise, and its further cost once the edge is implausible.
+_SURPRISE_COST, _IMPLAUSIBLE_COST = 0.02, 0.2
+_IMPLAUSIBLE = 0.01  # as the chance of an edge, given its parent
 _SCORER_SHARE = 0.5
 
 
@@ -50,13 +53,31 @@ def _tally(found: Posteriors, opened: np.ndarray, phrases: int) -> np.ndarray:
     return table
 
 
+@routine
+def _plausibility(found: Posteriors) -> np.ndarray:
+    """What each edge gains, float64 [edges], from its chance given its parent: at most zero.
+
+    Brackets that are each likely may come from different trees, and make no sense together.
+    """
+    forest, posteriors, _ = found
+    edges, parents = np.zeros(len(forest.edges)), np.zeros(len(forest.items))
+    for edge in range(len(edges)):
+        for grammar in range(len(posteriors)):
+            edges[edge] += posteriors[grammar, edge] + _LEAST_POSTERIOR
+        parents[forest.edges[edge, PARENT]] += edges[edge]
+    for edge in range(len(edges)):
+        log = np.log(edges[edge] / parents[forest.edges[edge, PARENT]])
+        edges[edge] = _SURPRISE_COST * log + _IMPLAUSIBLE_COST * min(log - np.log(_IMPLAUSIBLE), 0)
+    return edges
+
+
 @kernel
 def _bracket_gains(
     found: Posteriors, opened: np.ndarray, table: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Of the edges and of the leaves, both float64."""
     forest, _, posteriors = found
-    edges, leaves = np.zeros(len(forest.edges)), np.zeros(len(forest.leaves))
+    edges, leaves = _plausibility(found), np.zeros(len(forest.leaves))
     for edge in range(len(edges)):
         for symbol in opened[forest.edges[edge, RULE]]:
             if symbol != NO_CHILD:
@@ -99,7 +120,8 @@ class Decoder:
         """The k best trees. `spans` is a second opinion on each bracket, [cells, phrases].
 
         `brackets` maximises Σ(posterior − cost) over a tree's brackets, with the grammars'
-        posteriors averaged. `max-rule` maximises the product of its rules' posteriors.
+        posteriors averaged, plus the plausibility of its edges. `max-rule` maximises the product
+        of its rules' posteriors.
         """
         forest, table = found.forest, _tally(found, self._opened, self._phrases)
         if spans is not None:
