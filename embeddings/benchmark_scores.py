@@ -14,13 +14,14 @@ from threadpoolctl import threadpool_limits
 
 from embeddings.benchmark_files import Benchmark, Item
 from embeddings.formats import VectorSource
-from embeddings.neighbours import nearest, unit_rows
+from embeddings.neighbours import nearest
 from embeddings.standard_benchmarks import standard_benchmarks
 from embeddings.tagged_vocabulary import Spaces, load_spaces
 from treebanks.support.defaults import SEED
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import StrPath
 from treebanks.support.progress import task
+from treebanks.vector_lengths import unit_rows
 from treebanks.word_vectors import WordVectors
 
 _GUESSES = 5  # enough to pass over other spellings of an analogy's own words, as in gensim
@@ -76,7 +77,10 @@ def word_benchmarks(
         benchmarks = standard_benchmarks(benchmarks)
     benchmarks = list(benchmarks)
     named = load_spaces(spaces)
-    folded = [[_fold(word) for word in vectors.words[:top]] for _, vectors in named]
+    folded = [[_fold(word) for word in vectors.filled_words[:top]] for _, vectors in named]
+    for (name, _), words in zip(named, folded, strict=True):
+        if not words:
+            raise SynparseError(f"{name}: every vector is zero")
     shared = set(folded[0]).intersection(*folded[1:])
     results = []
     with task("Scoring", len(named) * len(benchmarks)) as advance:
@@ -105,7 +109,7 @@ def _restrict(
     rows = [row for row, word in enumerate(words) if word in kept]
     index: dict[str, int] = {}
     first = np.array([index.setdefault(words[row], place) for place, row in enumerate(rows)])
-    matrix = unit_rows(vectors.matrix[[*rows, 0]])
+    matrix = unit_rows(vectors.matrix[vectors.filled_rows[[*rows, 0]]])
     matrix[-1] = matrix[:-1].mean(axis=0, dtype=np.float64)
     return index, matrix, first
 

@@ -125,5 +125,7 @@ def _drop_repeats(
     first: dict[str, int] = {}
     for row, word in enumerate(words):
         first.setdefault(word, row)
+        if not matrix[first[word]].any():
+            first[word] = row
     log.info(f"{path}: {len(words) - len(first):,} repeated words keep their first vector.")
     return list(first), matrix[list(first.values())]

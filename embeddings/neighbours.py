@@ -11,20 +11,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from treebanks.support.threads import ordered_map
+from treebanks.vector_lengths import unit_rows
 
 Metric = Literal["cosine", "euclidean"]
 
 _QUERIES = 128  # of a block
 _CANDIDATES = 32_768
 _GROUPS_PER_NEIGHBOUR = 8
+_LARGEST_EXPONENT = 55  # of two: the most at which a squared distance always fits a float32
 _NO_KEY = np.iinfo(np.int64).max
-
-
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """A float32 copy with rows of length one; a zero row stays zero."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
-    scales = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
-    return np.multiply(matrix, scales[:, None], out=np.empty(matrix.shape, np.float32))
 
 
 def nearest(
@@ -59,8 +54,12 @@ def nearest_blocks(
     if metric == "cosine":
         left, right = unit_rows(queries), unit_rows(candidates)
     elif metric == "euclidean":  # |q - c|² = |q|² - 2 (q·c - |c|²/2)
-        left = np.column_stack([queries, np.ones(len(queries))]).astype(np.float32)
-        right = np.column_stack([candidates, -_squares(candidates) / 2]).astype(np.float32)
+        # A power of two changes no digit, and leaves the most room for short rows beside long.
+        largest = max(np.abs(side).max(initial=0) for side in (queries, candidates))
+        shift = _LARGEST_EXPONENT - int(np.frexp(largest)[1])
+        left, right = (np.ldexp(side.astype(np.float32), shift) for side in (queries, candidates))
+        left = np.column_stack([left, np.ones(len(left), np.float32)])
+        right = np.column_stack([right, -_squares(right) / 2])
     else:
         raise ValueError(f"unknown metric {metric!r}")
     banned = np.empty((len(queries), 0), np.int64) if exclude is None else np.asarray(exclude)
@@ -72,6 +71,7 @@ def nearest_blocks(
         rows, scores = _best(left[block], right, k, banned[block])
         if metric == "euclidean":
             scores = np.maximum(_squares(left[block, :-1])[:, None] - 2 * scores, 0)
+            scores = np.ldexp(scores.astype(np.float64), -2 * shift)
         return block, rows, scores
 
     # Our threads share out the blocks; BLAS's own would compete, and round differently.

@@ -12,13 +12,13 @@ from matplotlib.lines import Line2D
 from sklearn.decomposition import PCA
 
 from embeddings.formats import VectorSource
-from embeddings.neighbours import unit_rows
 from embeddings.tagged_vocabulary import Spaces, load_spaces, tag_vocabulary
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import StrPath, check_output, write_bytes
 from treebanks.support.text import printable
 from treebanks.tag_sets import TagSetSource
 from treebanks.tagged import TagSource
+from treebanks.vector_lengths import unit_rows
 
 # Without the date, the same vectors give the same file.
 _METADATA: dict[str, dict[str, None]] = {

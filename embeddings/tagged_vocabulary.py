@@ -10,7 +10,6 @@ import numpy as np
 
 from embeddings.formats import VectorSource, load_vectors
 from treebanks.support.errors import SynparseError
-from treebanks.support.progress import log
 from treebanks.tag_sets import TagSet, TagSetSource, choose_tag_set
 from treebanks.tagged import Tagged, TagSource, count_tags
 from treebanks.word_vectors import WordVectors, require_coverage
@@ -75,7 +74,7 @@ def tag_words(
         for name, space in spaces
     ]
     spellings = sorted(word_counts, key=lambda word: (word != word.lower(), word))
-    rows = np.array([_usable_rows(space, spellings, name) for name, space in spaces])
+    rows = np.array([space.rows(spellings) for _, space in spaces])
     heads = _heads(rows)
     if (heads < 0).all():
         raise SynparseError("no tagged word has a vector in every space")
@@ -86,14 +85,6 @@ def tag_words(
     words, fine = _commonest_tags(pairs[pairs[:, 0] >= 0], len(tag_names))
     order = np.argsort(rows[0, words])
     return TaggedWords(rows[:, words[order]], fine[order], tag_names, coverage)
-
-
-def _usable_rows(space: WordVectors, words: list[str], name: str) -> np.ndarray:
-    rows = space.rows(words)
-    zero = (rows >= 0) & ~space.matrix[rows].any(axis=1)
-    if zero.any():
-        log.info(f"{name}: left out {zero.sum():,} words whose vector is zero.")
-    return np.where(zero, -1, rows)
 
 
 def _heads(rows: np.ndarray) -> np.ndarray:

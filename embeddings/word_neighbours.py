@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from embeddings.formats import VectorSource, load_vectors
 from embeddings.neighbours import nearest
 from embeddings.tagged_vocabulary import tag_words
@@ -39,14 +41,14 @@ def word_neighbours(
     space = load_vectors(vectors)
     words = [words] if isinstance(words, str) else words
     queries, found = space.lookup(words)
-    for word, is_found, query in zip(words, found, queries, strict=True):
+    for word, is_found in zip(words, found, strict=True):
         if not is_found and space.subwords is None:
             raise SynparseError(
                 f"{word!r} has no vector, and there are no subwords to build one from "
                 f"(methods that have them keep them in a {SUFFIX} file beside the vectors)"
             )
-        if not query.any():
-            raise SynparseError(f"the vector of {word!r} is zero, so it has no neighbours")
+        if not is_found:
+            raise SynparseError(f"{word!r} has no vector, and none of its subwords is known")
     tag_of: dict[int, str] = {}
     if tags is not None:
         tagged = tag_words([("the vectors", space)], count_tags(tags))
@@ -54,7 +56,11 @@ def word_neighbours(
             zip(tagged.rows[0].tolist(), [tagged.tags[t] for t in tagged.fine], strict=True)
         )
     own_rows = space.rows(words)
-    near, cosines = nearest(queries, space.matrix, count, exclude=own_rows)
+    filled = space.filled_rows
+    candidates = space.matrix if len(filled) == len(space.words) else space.matrix[filled]
+    own_places = np.where(own_rows < 0, -1, filled.searchsorted(own_rows))
+    places, cosines = nearest(queries, candidates, count, exclude=own_places)
+    near = filled[places]
     results = []
     for number, (word, own) in enumerate(zip(words, own_rows.tolist(), strict=True)):
         pairs = zip(near[number].tolist(), cosines[number].tolist(), strict=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treebanks.support.errors import SynparseError
+from treebanks.vector_lengths import halved
 
 _FNV_START, _FNV_PRIME = 2166136261, 16777619
 
@@ -44,7 +45,7 @@ class NgramSubwords:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         sizes = np.array([self.shortest, self.longest, self.bucket_count])
-        return {"ngrams": sizes, "buckets": self.buckets, "table": self.table.astype(np.float16)}
+        return {"ngrams": sizes, "buckets": self.buckets, "table": halved(self.table)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "NgramSubwords":

@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from treebanks.support.errors import SynparseError
+from treebanks.vector_lengths import halved
 
 FEATURE_KINDS = 7
 _LONGEST_SHAPE = 5
@@ -53,7 +54,7 @@ class Subwords:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         names = np.frombuffer("\n".join(self.features).encode(), np.uint8)
-        return {"features": names, "table": self.table.astype(np.float16)}
+        return {"features": names, "table": halved(self.table)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Subwords":

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from treebanks.ngram_subwords import NgramSubwords
 from treebanks.subwords import Subwords
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log
+from treebanks.vector_lengths import halved, tame
 
 _LITERALS = {
     "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
@@ -25,19 +26,25 @@ _PLACEHOLDERS = {"UNK", "<UNK>", "UNKNOWN", "PADDING"}  # capitals even in a low
 _DIGIT = re.compile("[0-9]")
 _NUMBER = re.compile("[0-9]+(?:[.,][0-9]+)*")
 _SUBWORDS = "subwords."
+_TAMED = "tamed"
 _LEAST_COVERAGE = 0.05
 MAX_DIM = 1 << 14
 
 
 @dataclass(eq=False, repr=False)
 class WordVectors:
-    """Words and their vectors. Treat it as read-only: the word index is built once."""
+    """Words and their vectors; a row of zeros is no vector.
+
+    Treat it as read-only: the word index is built once.
+    """
 
     words: list[str]
     matrix: np.ndarray  # float32 [words, dim]
     counts: np.ndarray | None = None  # int64 [words], occurrences in the training text
     subwords: Subwords | NgramSubwords | None = None
     settings: dict[str, Any] = field(default_factory=dict)
+    # From a model that learned from its rows just as they are, zero and stray ones too.
+    verbatim: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         self.matrix = np.ascontiguousarray(self.matrix, dtype=np.float32)
@@ -60,6 +67,18 @@ class WordVectors:
     @property
     def dim(self) -> int:
         return int(self.matrix.shape[1])
+
+    @cached_property
+    def filled_rows(self) -> np.ndarray:
+        """int64 [words with a vector], rising."""
+        return np.flatnonzero(self.matrix.any(axis=1) | self.verbatim)
+
+    @cached_property
+    def filled_words(self) -> list[str]:
+        """The words of `filled_rows`."""
+        if len(self.filled_rows) == len(self.words):
+            return self.words
+        return [self.words[row] for row in self.filled_rows.tolist()]
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Each word's row, or -1: as it is spelled, else by this space's conventions."""
@@ -93,16 +112,16 @@ class WordVectors:
 
     def _is_rare(self, test: Callable[[str], object], share: float = 0.002) -> bool:
         """Whether next to no words pass the test, judged on an even sample to keep loading fast."""
-        sample = self.words[:: 1 + len(self.words) // 5000]
+        sample = self.filled_words[:: 1 + len(self.filled_words) // 5000]
         return sum(1 for word in sample if test(word)) <= share * len(sample)
 
     @cached_property
     def _index(self) -> dict[str, int]:
-        words = self.words
+        words = self.filled_words
         if not unicodedata.is_normalized("NFC", "\n".join(words)):
             words = [unicodedata.normalize("NFC", word) for word in words] + words
         # Backwards, so that the first of a repeated word wins; an exact spelling comes first.
-        rows = range(len(self.words) - 1, -1, -1)
+        rows = self.filled_rows[::-1].tolist()
         index = dict(zip(reversed(words[: len(rows)]), rows, strict=True))
         index.update(zip(reversed(words[len(rows) :]), rows, strict=False))
         return index
@@ -117,10 +136,15 @@ class WordVectors:
         return next((self._index[form] for form in forms if form in self._index), -1)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """Pickle-free arrays, with the vectors at half precision where they fit it."""
-        fits = max(self.matrix.max(), -self.matrix.min()) < np.finfo(np.float16).max
-        matrix = self.matrix.astype(np.float16) if fits else self.matrix
-        return {"words": pack_json(self.words), "matrix": matrix, **self.extra_arrays()}
+        """Pickle-free arrays for a model: the vectors tamed, and at half precision."""
+        kept, marks = self, {}
+        if not self.verbatim:
+            matrix, factor = tame(self.matrix)
+            kept, marks = replace(self, matrix=matrix), {_TAMED: np.ones(1, np.uint8)}
+            if isinstance(self.subwords, NgramSubwords):  # the other kind gives unit lengths
+                kept.subwords = replace(self.subwords, table=self.subwords.table * factor)
+        arrays = {"words": pack_json(self.words), "matrix": halved(kept.matrix)}
+        return arrays | marks | kept.extra_arrays()
 
     def extra_arrays(self) -> dict[str, np.ndarray]:
         """The part of `to_arrays` that no vector format can hold."""
@@ -138,7 +162,9 @@ class WordVectors:
             words, matrix = unpack_json(arrays["words"]), arrays["matrix"]
             if not isinstance(words, list) or set(map(type, words)) != {str}:
                 raise ValueError("the words are not a list of strings")
-            return cls.with_extras(words, matrix, arrays)
+            vectors = cls.with_extras(words, matrix, arrays)
+            vectors.verbatim = _TAMED not in arrays
+            return vectors
         except (KeyError, TypeError, ValueError) as error:
             raise SynparseError(f"the word vectors are damaged ({error})") from error
 
@@ -198,6 +224,8 @@ def require_coverage(
         f"({share:.1%} of its tokens) are in {name}"
     )
     if share < _LEAST_COVERAGE:
+        if 2 * len(vectors.filled_rows) < len(vectors.words):
+            raise SynparseError(f"only {coverage}, since most of their rows are zero")
         raise SynparseError(f"only {coverage}; are they of the same language and --encoding?")
     log.info(f"{coverage}.")
     return share

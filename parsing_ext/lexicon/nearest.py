@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from treebanks.vector_lengths import unit_rows
 from treebanks.word_vectors import WordVectors
 
 
@@ -12,9 +13,9 @@ class NearestWords:
         self._known = set(known)
         self._vectors = vectors
         matrix, _ = vectors.lookup(known)
-        lengths = np.linalg.norm(matrix, axis=1)
-        self._candidates = [word for word, length in zip(known, lengths, strict=True) if length]
-        self._directions = matrix[lengths > 0] / lengths[lengths > 0, None]
+        filled = np.flatnonzero(matrix.any(axis=1))
+        self._candidates = [known[row] for row in filled]
+        self._directions = unit_rows(matrix[filled])
 
     def replace(self, words: Sequence[str]) -> list[str]:
         """Nearest is by cosine. An unknown word with no vector stays, for its signature."""

@@ -35,3 +35,16 @@ def test_k_shrinks_to_the_candidates_left():
     assert nearest(points, points, 9, exclude=np.arange(3))[0].tolist() == [[1, 2], [0, 2], [0, 1]]
     assert nearest(points[:0], points, 2)[0].shape == (0, 2)
     assert nearest(points, points[:0], 2)[0].shape == (3, 0)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean"])
+@pytest.mark.parametrize(("all_rows", "last_row"), [(1e20, 1), (1e-25, 1), (1, 1e4), (1, 1e20)])
+def test_numbers_of_any_size(metric, all_rows, last_row):
+    points = (all_rows * np.random.default_rng(3).normal(size=(60, 5))).astype(np.float32)
+    points[-1] *= last_row
+    rows, scores = nearest(points, points, 3, metric=metric, exclude=np.arange(60))
+    distances = cdist(points, points, "cosine" if metric == "cosine" else "sqeuclidean")
+    np.fill_diagonal(distances, np.inf)
+    assert np.array_equal(rows[:-1], np.argsort(distances)[:-1, :3])
+    found = 1 - scores if metric == "cosine" else scores
+    np.testing.assert_allclose(found, np.sort(distances)[:, :3], rtol=1e-3)

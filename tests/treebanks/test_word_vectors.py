@@ -3,6 +3,7 @@ import logging
 import numpy as np
 import pytest
 
+from treebanks.ngram_subwords import NgramSubwords
 from treebanks.subwords import Subwords
 from treebanks.support.errors import SynparseError
 from treebanks.word_vectors import WordVectors, pack_json, require_coverage
@@ -60,9 +61,44 @@ def test_arrays_round_trip():
     assert copy.lookup(["é", "elks"])[0].tolist() == [[3, 4], [-1, 1]]
 
 
-def test_numbers_too_large_for_half_precision_survive():
-    large = WordVectors(["a"], np.array([[-1e6, 1]]))
-    assert WordVectors.from_arrays(large.to_arrays()).matrix.tolist() == [[-1e6, 1]]
+def test_a_zero_row_gives_way_to_other_spellings_and_to_subwords():
+    matrix = np.array([[0, 0], [1, 2], [0, 0], [0, 0]])
+    words = ["Owls", "owls", "elks", "7"]
+    bare = WordVectors(words, matrix)
+    assert bare.words == words and bare.rows(words).tolist() == [1, 1, -1, -1]
+    assert bare.lookup(words)[1].tolist() == [True, True, False, False]
+    assert require_coverage(bare, ["owls", "elks"]) == 0.5
+    stored = WordVectors.from_arrays(WordVectors(words, matrix, subwords=SUBWORDS).to_arrays())
+    assert stored.lookup(["elks"])[0].tolist() == [[-1, 1]]
+    with pytest.raises(SynparseError, match="rows are zero"):
+        require_coverage(bare, ["elks"])
+
+
+def test_a_model_that_learned_from_untamed_rows_keeps_them():
+    matrix = np.array([[0, 0], [1, 2], [2, 1], [4096, 0]], np.float16)
+    arrays = {"words": pack_json(list("abcd")), "matrix": matrix, "settings": pack_json({})}
+    for _ in range(2):
+        stored = WordVectors.from_arrays(arrays)
+        vectors, found = stored.lookup(list("abcd"))
+        assert found.all() and np.array_equal(vectors, matrix)
+        arrays = stored.to_arrays()
+
+
+@pytest.mark.parametrize("scale", [2.0**-70, 2.0**20, 2.0**70])
+def test_a_space_of_any_scale_is_stored_in_proportion(scale):
+    matrix = np.array([[1, 0], [0.5, -0.75]], np.float32)
+    ngrams = NgramSubwords(3, 3, 1, np.zeros(1, np.int64), matrix[:1] * scale)
+    vectors = WordVectors(["a", "b"], matrix * scale, subwords=ngrams)
+    stored = WordVectors.from_arrays(vectors.to_arrays())
+    assert stored.lookup(["a", "b", "elk"])[0].tolist() == [[1, 0], [0.5, -0.75], [1, 0]]
+    assert np.array_equal(NgramSubwords.from_arrays(ngrams.to_arrays()).table, ngrams.table)
+
+
+def test_only_stray_rows_are_shortened():
+    lengths = np.append(np.geomspace(0.01, 50, 40), 1e20)
+    vectors = WordVectors(list(map(str, range(41))), lengths[:, None] * [0.6, -0.8])
+    stored = WordVectors.from_arrays(vectors.to_arrays())
+    np.testing.assert_allclose(stored.matrix, vectors.matrix[[*range(40), 20]], rtol=1e-3)
 
 
 @pytest.mark.parametrize(
