@@ -6,7 +6,7 @@ read what they made, then run again. A method that is not listed has version 1.
 
 VERSIONS = {
     "tokeniser": 1,
-    "tree reader": 1,
+    "tree reader": 2,
     "tag reader": 1,
     "vector reader": 3,
     "vocabulary": 1,  # choosing the words of a space, for every embedding method

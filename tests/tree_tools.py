@@ -2,6 +2,7 @@
 
 import io
 
+from treebanks.annotation import recognise
 from treebanks.binarise import INTERMEDIATE, binary_children
 from treebanks.brackets import read_brackets
 from treebanks.normalise import normalise
@@ -10,7 +11,7 @@ from treebanks.tree import Tree
 
 def parse_tree(text):
     forests = read_brackets(io.StringIO(text, newline=None), "the text")
-    (tree,) = [tree for forest in forests for tree in normalise(forest).trees()]
+    (tree,) = [tree for forest in forests for tree in normalise(recognise(forest)).trees()]
     return tree
 
 

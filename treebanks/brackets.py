@@ -13,16 +13,20 @@ from typing import IO
 
 import numpy as np
 
+from treebanks.bracket_text import BracketText, without_markup
 from treebanks.forest import Forest, number, running_total
+from treebanks.labels import ROOT_LABELS
+from treebanks.layouts import ID_AND_TAB, layout_of_brackets, layout_of_line, starts_with_id
 from treebanks.support.errors import SynparseError, error_at
 
-ROOT_LABELS = frozenset({"", "ROOT", "TOP", "VROOT", "S1"})
 CHUNK_CHARACTERS = 1 << 22
 _SLICE_BYTES = 1 << 16
 
 # Label, word and stray text. Only ASCII space ends a word, but any space may indent.
 _PIECE = re.compile(
-    r"\(\s*+([^\s()]*+)(?:(?:[ \t-\r]++|\s)([^ \t-\r()]++)(?=\s*+\)))?[\s)]*+([^(]*+)"
+    r"\(\s*+([^\s()]*+)"
+    r"(?:(?:[ \t-\r\u3000]++|[ \t-\r]++|\s++(?<=[ \t-\r])|\s)([^ \t-\r()]++)(?=\s*+\)))?"
+    r"[\s)]*+([^(]*+)"
 )
 _TRACE_WITHOUT_BRACKETS = re.compile(r"\([^\s()]+ -NONE- ")  # MASC has `(NP -NONE- *)`
 # A phrase, a lone tagged word, or a failed parse; but not a title such as `(draft)`.
@@ -31,7 +35,7 @@ _FIRST_TREE = re.compile(
     rf"|\s*(?:{'|'.join(sorted(ROOT_LABELS))})\s*\))"
 )
 _PART_OF_A_TREE = re.compile(r"\([^\s()]+ \([^\s()]+ [^\s()]+\)|\([^\s()]+ [^\s()]+\)\)")
-_MARKUP_LINE = re.compile(r"\n(?:\*x\*.*|</?[A-Za-z][^()\n]*>$)", re.MULTILINE)
+_UNCLOSED = "a comment that starts with /* or /~* is never closed"
 
 
 class NoTreesError(SynparseError):
@@ -133,16 +137,19 @@ def read_brackets(
     stream: IO[str], name: object, on_invalid: Callable[[SynparseError], None] | None = None
 ) -> Iterator[Forest]:
     """A file's trees, a chunk at a time. An invalid tree raises, or goes to `on_invalid`."""
-    text, line = _skip_header(stream, name)
-    finished = False
+    source = BracketText(stream)
+    text, line = _skip_header(source, name)
+    finished, first = False, True
     wanted = CHUNK_CHARACTERS // 16  # a caller may want only the first few trees
     while not finished:
-        more = stream.read(wanted)
-        finished = len(more) < wanted
-        text += more if finished else more + stream.readline(CHUNK_CHARACTERS)
-        pieces = Pieces(_MARKUP_LINE.sub("\n", text))
+        text += source.read(wanted, CHUNK_CHARACTERS)
+        finished = source.finished
+        pieces = Pieces(without_markup(text))
         bounds = np.array(_find_blocks(pieces, finished) + [len(pieces)] * finished)
         valid = _valid_blocks(pieces, bounds)
+        if first and not valid.all() and (layout := layout_of_brackets(text)):
+            raise SynparseError(f"{name}: {layout}")
+        first &= not len(valid)
         for block in np.flatnonzero(~valid).tolist():
             row, cause = _diagnose(pieces, bounds[block], bounds[block + 1])
             error = error_at(name, line + int(pieces.line[row]), cause)
@@ -157,13 +164,23 @@ def read_brackets(
         wanted = max(CHUNK_CHARACTERS, len(text))
         del pieces
         yield forest
+    if source.unclosed:
+        raise SynparseError(f"{name}: {_UNCLOSED}")
 
 
-def _skip_header(stream: IO[str], name: object) -> tuple[str, int]:
+def _skip_header(source: BracketText, name: object) -> tuple[str, int]:
     """The first line that opens a tree, and its number."""
-    damaged = 0
+    damaged, following = 0, 1
     cause = "the file is empty"
-    for line, text in enumerate(iter(lambda: stream.readline(CHUNK_CHARACTERS), ""), 1):
+    while not source.finished:
+        whole = source.read(0, CHUNK_CHARACTERS)  # a line, or a comment's several
+        text = whole.lstrip("\n")
+        line = following + len(whole) - len(text)
+        following += whole.count("\n")
+        if layout := layout_of_line(text):
+            raise NoTreesError(f"{name}: no bracketed trees; {layout}")
+        if starts_with_id(text):
+            raise error_at(name, line, ID_AND_TAB)
         if _FIRST_TREE.match(text) or (text.startswith("(") and _PART_OF_A_TREE.search(text)):
             if damaged:
                 break
@@ -174,6 +191,8 @@ def _skip_header(stream: IO[str], name: object) -> tuple[str, int]:
             cause = "it looks like CoNLL-U, which holds dependencies"
         elif text.strip() and "CoNLL" not in cause:
             cause = "expected trees such as (S (NP (NNS Owls)) (VP (VBP hunt)))"
+    if source.unclosed:
+        cause = _UNCLOSED
     if damaged:
         raise error_at(name, damaged, "text before the tree's opening bracket, or it has none")
     raise NoTreesError(f"{name}: no bracketed trees; {cause}")

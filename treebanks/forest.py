@@ -42,6 +42,18 @@ class Forest(NamedTuple):
         passes: np.ndarray = np.fromiter(map(test, self.labels), bool, len(self.labels))[self.label]
         return passes
 
+    def spelled(self, test: Callable[[str], bool], rows: np.ndarray) -> np.ndarray:
+        """bool [given rows]: whether the word passes the test. A phrase's word is empty."""
+        entries, entry = np.unique(self.word[rows], return_inverse=True)
+        words = (self.words[index] if index >= 0 else "" for index in entries.tolist())
+        passes: np.ndarray = np.fromiter(map(test, words), bool, len(entries))[entry]
+        return passes
+
+    def leaf(self, row: int) -> tuple[str, str]:
+        """A row's label and word."""
+        word = self.word[row]
+        return self.labels[self.label[row]], self.words[word] if word >= 0 else ""
+
     def keep(self, rows: np.ndarray) -> "Forest":
         """Only the rows marked in bool [rows]. A removed node's children move up to its parent."""
         moved, kept = running_total(rows), np.flatnonzero(rows)

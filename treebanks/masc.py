@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from treebanks.annotation import SPEECH_UNIT_MARKS
 from treebanks.tokenise import TokenHabits, Tokeniser
 from treebanks.tree import ROOT, Tree
 
@@ -44,7 +45,6 @@ _CATEGORIES = {
     "EDITED", "X",
 }  # fmt: skip
 _QUOTE_TAGS = ('"', "'", "``", "''")
-_SPEECH_UNIT_MARKS = ("/", "/-", "-/")
 _PAUSE = re.compile(r"[;:]|-+|—|\.{2,}")
 _LOST_APOSTROPHE = re.compile(r"RSQUO|(?<=\w)\?(?=(t|s)$)|^\?(?=(s|d|m|ll|re|ve)$)")
 _JOINED = re.compile(r"[^\W_]+([-/][^\W_]+)+")
@@ -76,7 +76,7 @@ def _repair_words(tree: Tree) -> Tree:
         if node.word is None:
             if children := [copies[id(child)] for child in node.children if id(child) in copies]:
                 copies[id(node)] = Tree(node.label, children)
-        elif not (node.label == "." and node.word in _SPEECH_UNIT_MARKS):
+        elif not (node.label == "." and node.word in SPEECH_UNIT_MARKS):
             copies[id(node)] = _repair_word(node.word, node.label)
     copy = copies.get(id(tree), Tree(ROOT))
     _direct_quotes(copy.leaves())

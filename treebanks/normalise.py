@@ -1,32 +1,23 @@
-"""Cleaning raw trees: no roots, traces, function tags or editors' marks."""
+"""Cleaning raw trees: no roots, traces, function tags, lemmas or editors' marks."""
 
-import re
 import unicodedata
 
 import numpy as np
 
-from treebanks.brackets import ROOT_LABELS
+from treebanks.annotation import BRACKET_WORDS, Annotated
 from treebanks.forest import Forest, running_total
-
-_CATEGORY = re.compile(r"-[^-]+-|.?[^-=^|#]*")
-_BRACKET_WORDS = ("-LRB-", "-RRB-")
-_SPEECH_UNIT_MARKS = ("/", "/-", "-/")
+from treebanks.labels import ROOT_LABELS, category
 
 
-def category(label: str) -> str:
-    """The label without function tags, indices or features: NP for `NP-SBJ=2`."""
-    return str(_CATEGORY.findall(label)[0])
-
-
-def normalise(forest: Forest) -> Forest:
+def normalise(annotated: Annotated) -> Forest:
     """Clean every tree. Roots are removed, and a tree with no words is left with no rows."""
+    forest = annotated.forest
     forest = forest._replace(
         labels=[category(label) for label in forest.labels],
         words=[unicodedata.normalize("NFC", word) for word in forest.words],
     )
     forest = _retag_brackets(forest)
-    is_word = (forest.word >= 0) & ~_is_annotation(forest)
-    words_before = running_total(is_word)
+    words_before = running_total((forest.word >= 0) & ~annotated.empty & ~annotated.note)
     has_words = words_before[forest.end] > words_before[:-1]
     return forest.keep(has_words & ~_is_root(forest))
 
@@ -38,25 +29,9 @@ def _retag_brackets(forest: Forest) -> Forest:
     label = forest.label.copy()
     for row in np.flatnonzero(forest.labelled("CODE".__eq__) & (forest.word >= 0)).tolist():
         word = forest.words[forest.word[row]]
-        if word in _BRACKET_WORDS:
-            label[row] = len(forest.labels) + _BRACKET_WORDS.index(word)
-    return forest._replace(labels=[*forest.labels, *_BRACKET_WORDS], label=label)
-
-
-def _is_annotation(forest: Forest) -> np.ndarray:
-    """bool [rows]: traces, and what editors wrote in or beside the tree."""
-    marked = forest.labelled({"-NONE-", "CODE"}.__contains__)
-    for row in np.flatnonzero(forest.labelled({"SU", "ID"}.__contains__)).tolist():
-        word = forest.word[row]
-        if forest.labels[forest.label[row]] == "SU":
-            marked[row] = word >= 0 and forest.words[word] in _SPEECH_UNIT_MARKS
-        else:  # inside a phrase, ID is an ordinary tag
-            first = forest.bounds[np.searchsorted(forest.bounds, row, "right") - 1]
-            ancestors = first + np.flatnonzero(forest.end[first:row] > row)
-            marked[row] = all(forest.labels[i] in ROOT_LABELS for i in forest.label[ancestors])
-    for row in np.flatnonzero(marked & (forest.word < 0)).tolist():
-        marked[row : forest.end[row]] = True
-    return marked
+        if word in BRACKET_WORDS:
+            label[row] = len(forest.labels) + BRACKET_WORDS.index(word)
+    return forest._replace(labels=[*forest.labels, *BRACKET_WORDS], label=label)
 
 
 def _is_root(forest: Forest) -> np.ndarray:

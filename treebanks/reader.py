@@ -2,18 +2,28 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
+from treebanks.annotation import Annotated, recognise
 from treebanks.brackets import NoTreesError, read_brackets
+from treebanks.conventions import with_conventions
 from treebanks.forest import Forest, flatten
 from treebanks.nltk_trees import from_nltk
 from treebanks.normalise import normalise
 from treebanks.sections import select_sections
 from treebanks.support.errors import SynparseError
-from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files, open_text
+from treebanks.support.files import (
+    DEFAULT_ENCODING,
+    STANDARD_STREAM,
+    StrPath,
+    list_files,
+    open_text,
+)
 from treebanks.support.progress import log
 from treebanks.tree import Tree
 from treebanks.writer import escape
@@ -94,21 +104,58 @@ def read_forests(
     skip_invalid: bool = False,
 ) -> Iterator[tuple[Path | None, Forest]]:
     """Normalised batches, wordless trees included, each with its file if it has one."""
+    annotated = read_annotated(
+        source, encoding=encoding, sections=sections, skip_invalid=skip_invalid
+    )
+    return ((file, normalise(batch)) for file, batch in annotated)
+
+
+def read_annotated(
+    source: TreeSource,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[tuple[Path | None, Annotated]]:
+    """Like `read_forests`, with every node and label still in place."""
     single = _is_path(source) or isinstance(source, Tree) or hasattr(source, "label")
     items: Any = [source] if single else source
     for are_paths, run in groupby(enumerate(items, 1), lambda item: _is_path(item[1])):
         if are_paths:
-            yield from _read_files([path for _, path in run], encoding, sections, skip_invalid)
-            continue
-        if sections is not None:
+            paths = [path for _, path in run]
+            name = f"{paths[0]}{' and the rest' * (len(paths) > 1)}"
+            yield from _recognised(_read_files(paths, encoding, sections, skip_invalid), name)
+        elif sections is None:
+            yield from _recognised(_flattened(run), "the trees")
+        else:
             raise SynparseError("sections choose among files, not among trees in memory")
-        while batch := list(islice(run, _TREES_PER_BATCH)):
-            forest = flatten(
-                (place, tree if isinstance(tree, Tree) else from_nltk(tree))
-                for place, tree in batch
-            )
-            labels, words = list(map(escape, forest.labels)), list(map(escape, forest.words))
-            yield None, normalise(forest._replace(labels=labels, words=words))
+
+
+def _recognised(
+    forests: Iterable[tuple[Path | None, Forest]], name: str
+) -> Iterator[tuple[Path | None, Annotated]]:
+    """Says once what it found, when the trees end or the caller has had enough of them."""
+    found: Counter[str] = Counter()
+    with suppress(GeneratorExit):
+        for file, forest, conventions in with_conventions(forests):
+            batch = recognise(forest, conventions)
+            if conventions.helsinki:
+                found["lemmas"] += len(batch.lemmas)
+                found["empty elements"] += int(batch.empty.sum())
+                found["IDs or comments"] += int(batch.note.sum())
+            yield file, batch
+    if kinds := ", ".join(+found):
+        name = "standard input" if name == STANDARD_STREAM else name
+        log.info(f"Read {name} as Penn-Helsinki trees; not taken as words: {kinds}")
+
+
+def _flattened(numbered: Iterator[tuple[int, Any]]) -> Iterator[tuple[None, Forest]]:
+    while batch := list(islice(numbered, _TREES_PER_BATCH)):
+        forest = flatten(
+            (place, tree if isinstance(tree, Tree) else from_nltk(tree)) for place, tree in batch
+        )
+        labels, words = list(map(escape, forest.labels)), list(map(escape, forest.words))
+        yield None, forest._replace(labels=labels, words=words)
 
 
 def _is_path(item: object) -> bool:
@@ -129,12 +176,12 @@ def _read_files(
         try:
             with open_text(file, encoding) as stream:
                 for forest in read_brackets(stream, file, _note_invalid if skip_invalid else None):
-                    yield file, normalise(forest)
-        except NoTreesError:
+                    yield file, forest
+        except NoTreesError as error:
             passed_over += 1
             if file in named or passed_over == len(files):
                 raise
-            log.info(f"Passed over {file}, which holds no trees")
+            log.info(f"Passed over {error}")
 
 
 def _note_invalid(error: SynparseError) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from embeddings.corpus_text import read_blocks, respell, tokenise
 from experiments.running.cache import Workspace
+from treebanks.annotation import recognise
 from treebanks.brackets import read_brackets
 from treebanks.masc import clean_masc
 from treebanks.normalise import normalise
@@ -65,7 +66,7 @@ def _lines(folder: Path) -> list[str]:
 
 def _parse(lines: Iterable[str]) -> list[Tree]:
     forests = read_brackets(io.StringIO("\n".join(lines)), TREES)
-    return [tree for forest in forests for tree in normalise(forest).trees()]
+    return [tree for forest in forests for tree in normalise(recognise(forest)).trees()]
 
 
 def tokenise_corpus(work: Workspace) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from tree_tools import parse_tree
 
 import synparse
 from treebanks import brackets
-from treebanks.normalise import category
+from treebanks.labels import category
 from treebanks.reader import read_numbered_trees, read_trees
 from treebanks.support.errors import SynparseError
 from treebanks.writer import format_tree
