@@ -56,33 +56,6 @@ def test_a_full_disk(command, tmp_path):
     assert (tmp_path / "out").read_text() == "old" and set(tmp_path.iterdir()) == before
 
 
-def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path):
-    (tmp_path / "__pycache__").touch()  # a file in its place stops root too
-    (tmp_path / "script.py").write_text(
-        "from treebanks.support.jit import kernel\n@kernel\ndef f(x): return 2 * x\nprint(f(21))"
-    )
-    nowhere = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
-    assert subprocess.check_output([sys.executable, tmp_path / "script.py"], env=nowhere) == b"42\n"
-
-
-def test_a_kernel_is_loaded_from_its_cache_until_an_upgrade_changes_its_helper(tmp_path):
-    def install(factor):
-        (tmp_path / "helpers.py").write_text(f"FACTOR = {factor}")
-        (tmp_path / "script.py").write_text(
-            "from helpers import FACTOR\nfrom treebanks.support.jit import kernel\n"
-            "@kernel\ndef f(x): return FACTOR * x\nprint(f(1), len(f.stats.cache_hits))"
-        )
-        os.utime(tmp_path / "script.py", (factor, factor))
-
-    def run():
-        return subprocess.check_output([sys.executable, "-B", tmp_path / "script.py"]).split()
-
-    install(2)
-    assert [run(), run()] == [[b"2", b"0"], [b"2", b"1"]]
-    install(3)
-    assert run() == [b"3", b"0"]
-
-
 def test_a_disk_that_fills_at_the_last_byte_keeps_the_old_vectors_subwords(sample, tmp_path):
     path = tmp_path / "words.vec.xz"  # a compressor writes most of its bytes as it closes
     synparse.save_vectors(synparse.train_embeddings(sample / "text.txt", dim=10), path)

@@ -1,14 +1,18 @@
 """The decorators that compile our kernels."""
 
+import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
-from numba.core.runtime import rtsys
+from numba.core import event
+from numba.core.dispatcher import Dispatcher
 
+from treebanks.support.boxing import SafeCompiler
+from treebanks.support.kernel_cache import KernelCache, note_sources
 from treebanks.support.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -16,15 +20,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Enough to vectorise float32 sums, without assuming that there are no infinities.
 _OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 _INNER = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-
-
-class _DiskCache(caching.FunctionCache):
-    """numba's own imports its whole compiler, and SciPy with it, just to load compiled code."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
 
 
 def kernel(function: Function) -> Function:
@@ -38,22 +33,42 @@ def exact_kernel(function: Function) -> Function:
 
 
 def _cached(function: Function, options: dict[str, Any]) -> Function:
-    compiled = numba.njit(**options)(function)
+    compiled = _compiled(function, pipeline_class=SafeCompiler, **options)
+    compiled._compile_for_args = partial(_compile_aside, compiled)
     with suppress(RuntimeError, OSError):  # no folder is writable: only the cache is lost
-        # numba checks only the text of this file, so an upgrade could leave it with old helpers.
-        function.__qualname__ += f"_{Path(function.__code__.co_filename).stat().st_mtime:.0f}"
-        compiled._cache = _DiskCache(function)
+        compiled._cache = KernelCache(function, [_cached, SafeCompiler.__init__])
     return cast(Function, compiled)
+
+
+def _compiled(function: Function, **options: Any) -> Any:
+    with suppress(OSError):  # with no source there is no cache either
+        note_sources(function)
+    return numba.njit(**options)(function)
+
+
+def _compile_aside(compiled: Dispatcher, *arguments: Any) -> Any:
+    """Compile or load on another thread, which Ctrl-C does not reach and leaves to finish.
+
+    Raised in one of LLVM's callbacks, the interrupt would be lost, and the machine code with it.
+    """
+    work = partial(Dispatcher._compile_for_args, compiled, *arguments)
+    main = threading.main_thread()
+    if threading.current_thread() is not main or not main.is_alive():  # no pool starts at exit
+        return work()
+    pool = ThreadPoolExecutor(1)
+    outcome = pool.submit(work)
+    pool.shutdown(wait=False)
+    return outcome.result()
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, and counts no references."""
-    return cast(Function, numba.njit(_nrt=False, forceinline=True, **_INNER)(function))
+    return cast(Function, _compiled(function, _nrt=False, forceinline=True, **_INNER))
 
 
 def routine(function: Function) -> Function:
     """Like `helper`, for a function that allocates."""
-    return cast(Function, numba.njit(**_INNER)(function))
+    return cast(Function, _compiled(function, **_INNER))
 
 
 class _CompileNotice(event.Listener):

@@ -3,7 +3,8 @@
 import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from threading import Event
 from typing import TypeVar
 
@@ -15,6 +16,8 @@ Result = TypeVar("Result")
 
 # By process and size. A new thread may share its parent's core for longer than a short map takes.
 _idle_pools: defaultdict[tuple[int, int], list[ThreadPoolExecutor]] = defaultdict(list)
+# Of each map that this thread is working for: set once nobody waits for its results.
+_given_up: ContextVar[tuple[Event, ...]] = ContextVar("given_up", default=())
 
 
 def _close_idle_pools() -> None:
@@ -46,6 +49,7 @@ def ordered_map(
 ) -> Iterator[Result]:
     """A lazy `map` on threads, which reads at most `ahead` items a thread before its consumer."""
     jobs = count_jobs(jobs)
+    items = _while_wanted(items)
     if jobs == 1:
         yield from map(function, items)
         return
@@ -55,17 +59,33 @@ def ordered_map(
     except IndexError:
         pool = ThreadPoolExecutor(jobs)
     pending: deque[Future[Result]] = deque()
+    given_up = (*_given_up.get(), Event())
+
+    def work(item: Item) -> Result:
+        _given_up.set(given_up)
+        return function(item)
+
     try:
         for item in items:
-            pending.append(pool.submit(function, item))
+            pending.append(pool.submit(work, item))
             while pending and (len(pending) > ahead * jobs or pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    except BaseException:  # also when the map is closed or collected
-        pool.shutdown(cancel_futures=True)
+    except BaseException as error:  # also when the map is closed or collected
+        given_up[-1].set()
+        # Ctrl-C does not wait for a task, which may be compiling.
+        pool.shutdown(wait=not isinstance(error, KeyboardInterrupt), cancel_futures=True)
         raise
     _idle_pools[kind].append(pool)
+
+
+def _while_wanted(items: Iterable[Item]) -> Iterator[Item]:
+    """A long task, such as a round of training, stops at the next item of a map inside it."""
+    for item in items:
+        if any(map(Event.is_set, _given_up.get())):
+            raise CancelledError
+        yield item
 
 
 def in_turn(
