@@ -3,24 +3,46 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO
 
-from treebanks.support.files import open_text
+from treebanks.layouts import holds_trees, looks_like_trees
+from treebanks.reader import read_trees
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import STANDARD_STREAM, open_text
 from treebanks.support.processes import start_worker
 from treebanks.support.threads import count_jobs, ordered_map
 from treebanks.tokenise import TokenHabits, Tokeniser
 
 BLOCK_CHARACTERS = 1 << 20
 CHARACTERS_WORTH_PROCESSES = 3_000_000
+_TREES_PER_BLOCK = 5_000
 _PLACES_TO_CUT = ("\n\n", "\n", ". ", " ", "\t")  # best first
+
+
+def token_blocks(
+    files: Iterable[Path], kind: str, habits: TokenHabits | None, encoding: str, jobs: int | None
+) -> Iterator[str]:
+    """The tokens of files of a `kind`, text or tokens. A treebank gives its trees' words."""
+    for are_trees, run in groupby(files, lambda file: holds_trees(file, encoding)):
+        blocks = (_tree_blocks if are_trees else read_blocks)(list(run), encoding)
+        if kind == "text" and not are_trees:
+            yield from tokenise(blocks, habits or TokenHabits(), jobs)
+        else:
+            yield from respell(blocks, habits) if habits else blocks
 
 
 def read_blocks(files: Iterable[Path], encoding: str) -> Iterator[str]:
     """The files as they are, in blocks that end between words, however long the lines."""
     for file in files:
         with open_text(file, encoding) as stream:
-            yield from _blocks(stream)
+            blocks = _blocks(stream)
+            first = next(blocks)
+            if looks_like_trees(first):
+                name = "standard input" if str(file) == STANDARD_STREAM else file
+                raise SynparseError(f"{name}: holds trees; name a treebank's file, not a pipe")
+            yield from chain([first], blocks)
         yield "\n"
 
 
@@ -58,6 +80,12 @@ def _tokenise_in_processes(blocks: Iterator[str], habits: TokenHabits, jobs: int
         yield from ordered_map(
             lambda block: pool.submit(_tokenise_block, block, habits).result(), blocks, jobs
         )
+
+
+def _tree_blocks(files: list[Path], encoding: str) -> Iterator[str]:
+    lines = (" ".join(tree.words()) + "\n" for tree in read_trees(files, encoding=encoding))
+    while block := "".join(islice(lines, _TREES_PER_BLOCK)):
+        yield block
 
 
 def _blocks(stream: IO[str]) -> Iterator[str]:

@@ -1,21 +1,20 @@
 """Training word vectors on text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
 from embeddings.corpus import encode_corpus
-from embeddings.corpus_text import read_blocks, respell, tokenise
+from embeddings.corpus_text import token_blocks
 from embeddings.methods.settings import Settings
 from embeddings.methods.table import load_method
 from treebanks.reader import TreeSource, read_trees
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
 from treebanks.support.progress import log
-from treebanks.tokenise import TokenHabits, learn_habits
+from treebanks.tokenise import learn_habits
 from treebanks.word_vectors import WordVectors
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def train_embeddings(sources: StrPath | Iterable[StrPath], **options: Any) -> "KeyedVectors":
-    """Train word vectors on files or folders of text; `-` is standard input.
+    """Train word vectors on files or folders of text or trees; `-` is standard input.
 
     The options are those of `synparse embed`: method, dim, window, epochs, min_count, input,
     tokens_like, paper_preparation, positional, seed, jobs and encoding.
@@ -43,7 +42,10 @@ def train_vectors(
     """`train_embeddings` without the cost of importing gensim. `options` fill a `Settings`."""
     settings = Settings(**options)
     train = load_method(settings.method)  # first, since it may need a package that is missing
-    blocks = _token_blocks(list_files(sources), settings, tokens_like, encoding)
+    files, habits = list_files(sources), None
+    if tokens_like is not None:
+        habits = learn_habits(read_trees(tokens_like, encoding=encoding))
+    blocks = token_blocks(files, settings.input, habits, encoding, settings.jobs)
     corpus = encode_corpus(blocks, settings.min_count, settings.paper_preparation)
     tokens, sentences = corpus.counts[: corpus.boundary].sum(), corpus.counts[corpus.boundary] - 1
     if tokens == sentences:
@@ -54,15 +56,3 @@ def train_vectors(
         matrix, subwords = train(corpus, settings)
     recorded = {name: value for name, value in asdict(settings).items() if name != "jobs"}
     return WordVectors(corpus.words, matrix, corpus.counts[: corpus.rare], subwords, recorded)
-
-
-def _token_blocks(
-    files: list[Path], settings: Settings, tokens_like: TreeSource | None, encoding: str
-) -> Iterator[str]:
-    blocks = read_blocks(files, encoding)
-    habits = None
-    if tokens_like is not None:
-        habits = learn_habits(read_trees(tokens_like, encoding=encoding))
-    if settings.input == "text":
-        return tokenise(blocks, habits or TokenHabits(), settings.jobs)
-    return respell(blocks, habits) if habits else blocks

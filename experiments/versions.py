@@ -5,7 +5,7 @@ read what they made, then run again. A method that is not listed has version 1.
 """
 
 VERSIONS = {
-    "tokeniser": 1,
+    "tokeniser": 2,
     "tree reader": 2,
     "tag reader": 1,
     "vector reader": 3,

@@ -32,8 +32,10 @@ from treebanks.writer import escape
 TreeSource = StrPath | Iterable[Any]
 
 _TREES_PER_BATCH = 500
-# In a folder these are never read, since they often quote trees.
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying)\b", re.IGNORECASE)
+# In a folder these are not read, since they often quote trees, unless named as treebanks are.
+_PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|copying)\b(?!.*\.(mrg|psd|ptb|penn|parse|trees?)\b)", re.IGNORECASE
+)
 
 
 def read_trees(

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, groupby
+from pathlib import Path
 from typing import IO
 
+from treebanks.layouts import holds_trees
 from treebanks.sentence_splitting import BLOCK
 from treebanks.sentences import Sentence
 from treebanks.support.errors import SynparseError, error_at
@@ -21,10 +23,12 @@ from treebanks.support.progress import log
 from treebanks.tokenise import Token, Tokeniser
 
 INPUT_KINDS = ("text", "lines", "tokens", "tagged", "trees", "jsonl")
+LONGEST_RECORD = 100_000  # characters in a line that is one sentence, and so is held whole
 
 # Only ASCII spaces separate given tokens, since treebanks have words with a no-break space.
 _FIELD = re.compile(r"[^ \t\n\r\f\v\ufeff]+")
 _ANY_FIELD = re.compile(r"[^\s\ufeff]+")
+_HOLDS_TREES = "holds trees; to parse their words, use --input trees"
 _WORD_AND_TAG = re.compile(r"(.+)/([^/]+)")
 _TREE_START = re.compile(r"\s*\((ROOT|TOP|S)?\s*\([A-Z][^\s()]*\s+\([A-Z][^\s()]*\s")
 
@@ -62,19 +66,22 @@ def read_sentences(
 
 
 def _read_file(
-    path: StrPath, kind: str, tokeniser: Tokeniser, encoding: str, skip_invalid: bool
+    path: Path, kind: str, tokeniser: Tokeniser, encoding: str, skip_invalid: bool
 ) -> Iterator[Sentence]:
     name = "standard input" if str(path) == STANDARD_STREAM else path
+    if holds_trees(path, encoding):
+        raise SynparseError(f"{name}: {_HOLDS_TREES}")
     with open_text(path, encoding) as stream:
-        pieces = _checked_pieces(stream, name, BLOCK if kind == "text" else -1)
+        pieces = _checked_pieces(stream, name, BLOCK if kind == "text" else LONGEST_RECORD + 1)
         if kind == "text":
             yield from _running_text(pieces, tokeniser, stream.isatty())
             return
-        lines = enumerate(pieces, 1)
+        lines = enumerate(_line_starts(pieces), 1)
         records = _tagged_records(lines) if kind == "tagged" else lines
         read = partial(_RECORD_READERS[kind], tokeniser)
         for number, record in records:
             try:
+                _check_length(record)
                 yield read(record, number)
             except (SynparseError, TypeError) as cause:
                 error = error_at(name, number, str(cause))
@@ -90,8 +97,24 @@ def _checked_pieces(stream: IO[str], name: object, longest: int) -> Iterator[str
         if "\0" in piece:
             raise SynparseError(f"{name}: has zero bytes; if it is text, name its --encoding")
         if index == 0 and _TREE_START.match(piece):
-            raise SynparseError(f"{name}: holds trees; to parse their words, use --input trees")
+            raise SynparseError(f"{name}: {_HOLDS_TREES}")
         yield piece
+
+
+def _line_starts(pieces: Iterator[str]) -> Iterator[str]:
+    """Each line's first piece. The rest is read only if the caller goes on to the next line."""
+    for piece in pieces:
+        yield piece
+        while piece and not piece.endswith("\n"):
+            piece = next(pieces, "")
+
+
+def _check_length(record: str) -> None:
+    if len(record.removesuffix("\n")) > LONGEST_RECORD:
+        raise SynparseError(
+            f"a sentence may have {LONGEST_RECORD:,} characters, and this has more; "
+            "give one sentence at a time, or running text with --input text"
+        )
 
 
 def _running_text(pieces: Iterable[str], tokeniser: Tokeniser, typed: bool) -> Iterator[Sentence]:
@@ -122,7 +145,8 @@ def _raw_line(tokeniser: Tokeniser, line: str, number: int) -> Sentence:
 
 def _fields(line: str) -> list[Token]:
     found = [Token(m[0], *m.span()) for m in _FIELD.finditer(line) if not m[0].isspace()]
-    if len(found) == 1 and len(line.split()) > 2:  # pasted from a page, or typed in Chinese
+    pasted_or_typed_in_chinese = len(found) == 1 and (len(line.split()) > 2 or "\u3000" in line)
+    if pasted_or_typed_in_chinese:
         return [Token(match[0], *match.span()) for match in _ANY_FIELD.finditer(line)]
     return found
 
@@ -135,7 +159,7 @@ def _tagged_records(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str
     """A sentence at a time as word/TAG. A file may instead have a word, a tab and a tag a line."""
     blank = []
     for first in lines:
-        if _fields(first[1]):
+        if len(first[1]) > LONGEST_RECORD or _fields(first[1]):
             break
         blank.append(first)
     else:
@@ -147,11 +171,16 @@ def _tagged_records(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str
         return
     for has_text, run in groupby(chain([first], lines), lambda row: not row[1].isspace()):
         if has_text:
-            rows = list(run)
-            yield rows[0][0], " ".join(_slashed(row) for _, row in rows)
+            number, row = next(run)
+            record = _slashed(row)
+            while len(record) <= LONGEST_RECORD and (following := next(run, None)):
+                record += " " + _slashed(following[1])
+            yield number, record
 
 
 def _slashed(row: str) -> str:
+    if len(row) > LONGEST_RECORD:  # only its start was read, which must not pass for all of it
+        return row
     columns = [token.text for token in _fields(row)]
     # Any other row keeps no slash, so that it is reported like a word without its tag.
     return "/".join(columns) if len(columns) == 2 else "|".join(columns).replace("/", "|")

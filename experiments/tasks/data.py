@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from embeddings.corpus_text import read_blocks, respell, tokenise
+from embeddings.corpus_text import respell, token_blocks
 from experiments.running.cache import Workspace
 from treebanks.annotation import recognise
 from treebanks.brackets import read_brackets
@@ -89,12 +89,10 @@ def tokenise_corpus(work: Workspace) -> dict[str, Any]:
 def _sentences(
     files: list[Path], settings: dict[str, Any], habits: TokenHabits | None
 ) -> Iterator[str]:
-    kind = settings["input"]
-    blocks = _bnc_sentences(files) if kind == "bnc" else read_blocks(files, settings["encoding"])
-    if kind == "text":
-        blocks = tokenise(blocks, habits or TokenHabits(), 1)
-    elif habits is not None:
-        blocks = respell(blocks, habits)
+    if settings["input"] != "bnc":
+        blocks = token_blocks(files, settings["input"], habits, settings["encoding"], 1)
+    else:
+        blocks = respell(_bnc_sentences(files), habits) if habits else _bnc_sentences(files)
     return (line.strip(" ") for block in blocks for line in block.split("\n") if line.strip(" "))
 
 

@@ -89,6 +89,25 @@ def test_folders_compressed_files_and_standard_input(tmp_path, monkeypatch):
     assert counts_of([tmp_path, "-"]) == {"Owls": 2, "hide": 2, "hunt": 1, "Mice": 1}
 
 
+@pytest.mark.parametrize("kind", ["text", "tokens"])
+def test_a_treebank_gives_its_words_uncut(tmp_path, kind):
+    (tmp_path / "a.mrg").write_text("*x* Header\n( (S (NP (-NONE- *)) (VB don't) (RP go.)))\n")
+    (tmp_path / "b.psd").write_text("( (IP-MAT (NP-SBJ (N Elk-elk)) (VBD ran-run)) (ID b,1))\n")
+    (tmp_path / "c.txt").write_text("Elk ran\n")
+    assert counts_of(tmp_path, input=kind) == {"don't": 1, "go.": 1, "Elk": 2, "ran": 2}
+
+
+def test_prose_that_quotes_a_tree_is_text(tmp_path):
+    (tmp_path / "a.txt").write_text("(NP (NN owl)) is how we write a phrase of one noun.\n")
+    assert "phrase" in counts_of(tmp_path)
+
+
+def test_trees_in_a_pipe_are_refused(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"(NP (DT an) (NN owl))\n")))
+    with pytest.raises(SynparseError, match="standard input: holds trees"):
+        counts_of("-")
+
+
 def test_other_encodings_must_be_named(tmp_path):
     (tmp_path / "text.txt").write_bytes(CLEAN.encode("latin-1"))
     with pytest.raises(SynparseError, match="--encoding"):

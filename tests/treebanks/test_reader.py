@@ -170,6 +170,12 @@ def test_a_folder_with_compressed_files_and_paperwork(tmp_path):
     assert [tree.words() for tree in read_trees(tmp_path)] == [["a.mrg.gz"], ["b.xz"], ["c.bz2"]]
 
 
+def test_a_treebank_file_is_not_paperwork_whatever_its_title(tmp_path):
+    (tmp_path / "copying-machines.mrg").write_text(OWLS)
+    (tmp_path / "license.psd").write_text(ELK)
+    assert list(map(format_tree, read_trees(tmp_path))) == BOTH
+
+
 def test_a_folder_with_no_trees(tmp_path):
     (tmp_path / "notes.txt").write_text("Nothing yet.\n")
     with pytest.raises(SynparseError, match="no bracketed trees"):

@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from treebanks.sentence_files import read_sentences
+from treebanks.sentence_files import LONGEST_RECORD, read_sentences
 from treebanks.sentences import Sentence
 from treebanks.support.errors import SynparseError
 from treebanks.tokenise import Tokeniser
@@ -107,8 +107,7 @@ def test_skipped_lines_stay_aligned(read, caplog):
     assert "line 2" in caplog.text
 
 
-@pytest.mark.parametrize("unit", [b"Owls hunt. ", b"owl ", b"x"])
-def test_an_endless_line_streams_in_constant_memory(monkeypatch, unit):
+def pipe_without_end(monkeypatch, unit):
     class Endless(io.RawIOBase):
         def readable(self):
             return True
@@ -119,6 +118,46 @@ def test_an_endless_line_streams_in_constant_memory(monkeypatch, unit):
             return len(data)
 
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(Endless())))
+
+
+@pytest.mark.parametrize(
+    ("kind", "unit"),
+    [
+        *((kind, b"owl/NN ") for kind in ("lines", "tokens", "tagged", "jsonl")),
+        ("tagged", b"owl\tNN\n"),
+        ("tagged", b" "),
+    ],
+)
+def test_an_endless_sentence_is_refused_in_little_memory(monkeypatch, kind, unit):
+    pipe_without_end(monkeypatch, unit)
+    tracemalloc.start()
+    try:
+        with pytest.raises(SynparseError, match=r"line 1: .*100,000 characters"):
+            next(read_sentences(None, kind, Tokeniser()))
+        assert tracemalloc.get_traced_memory()[1] < 20_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_the_longest_line_is_read_and_a_longer_one_can_be_skipped(read):
+    lines = ["x" * LONGEST_RECORD, "x" * (LONGEST_RECORD + 1), "x " * 2 * LONGEST_RECORD, "Elk ."]
+    sentences = read("\n".join(lines), "tokens", skip_invalid=True)
+    assert words(sentences) == [lines[0], "", "", "Elk ."]
+    assert sentences[-1].line == 4
+
+
+def test_a_treebank_with_a_header_is_not_parsed_as_text(read):
+    with pytest.raises(SynparseError, match="--input trees"):
+        read("/* Two trees */\n" + "( (IP-MAT (NP-SBJ *pro*)\n  (VB go)))\n" * 2, "text")
+
+
+def test_two_words_and_an_ideographic_space(read):
+    assert read("猫\u3000走る\n", "tokens")[0].words == ["猫", "走る"]
+
+
+@pytest.mark.parametrize("unit", [b"Owls hunt. ", b"owl ", b"x"])
+def test_an_endless_line_streams_in_constant_memory(monkeypatch, unit):
+    pipe_without_end(monkeypatch, unit)
     sentences = read_sentences(None, "text", Tokeniser())
     next(sentences)
     tracemalloc.start()
