@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from embeddings.vector_files.binary import FASTTEXT_MAGIC, HEADER, binary_chunks, read_binary
+from embeddings.vector_files.binary import HEADER, binary_chunks, read_binary
 from embeddings.vector_files.extras import add_extras, extras_path, write_extras
+from embeddings.vector_files.fasttext import is_fasttext, read_fasttext
 from embeddings.vector_files.text import read_senna, read_text, text_chunks
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import (
@@ -56,10 +57,12 @@ def load_vectors(
     format = format or _format_of(Path(source))
     if format not in FORMATS:
         raise SynparseError(f"unknown vector format {format!r}; choose from {', '.join(FORMATS)}")
-    if format not in _READERS:
-        from embeddings.vector_files.through_gensim import read_fasttext, read_gensim
+    if format == "fasttext":
+        return read_fasttext(source, encoding)
+    if format == "gensim":
+        from embeddings.vector_files.through_gensim import read_gensim
 
-        return read_gensim(source) if format == "gensim" else read_fasttext(source, encoding)
+        return read_gensim(source)
     words, matrix = _drop_repeats(*_READERS[format](source, encoding), source)
     try:
         vectors = WordVectors(words, matrix)
@@ -102,7 +105,7 @@ def _format_of(path: Path) -> str:
         return "text"
     with open_bytes(path) as stream:
         head = stream.read(1 << 16)
-    if head.startswith(FASTTEXT_MAGIC):
+    if is_fasttext(head):
         return "fasttext"
     if _PICKLE_START.match(head):
         raise SynparseError(

@@ -46,14 +46,14 @@ def from_keyed_vectors(keyed: Any) -> WordVectors:
         counts = None
     subwords = getattr(keyed, "synparse_subwords", None)
     if isinstance(keyed, FastTextKeyedVectors) and keyed.bucket:
-        subwords = _ngram_subwords(keyed)
+        subwords = ngram_subwords(keyed)
     words = [str(word) for word in keyed.index_to_key]
     return WordVectors(
         words, keyed.vectors, counts, subwords, getattr(keyed, "synparse_settings", {})
     )
 
 
-def _ngram_subwords(keyed: FastTextKeyedVectors) -> NgramSubwords | None:
+def ngram_subwords(keyed: FastTextKeyedVectors) -> NgramSubwords | None:
     buckets = np.unique(np.concatenate(keyed.buckets_word)).astype(np.int64)
     if not len(buckets):
         return None

@@ -1,13 +1,16 @@
 """Vectors as text: word2vec and fastText `.vec` (with a header), GloVe (without), and SENNA."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
+from typing import IO, cast
 
 import numpy as np
 
+from embeddings.vector_files.keys import KEEP_BYTES, mend_cuts
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import StrPath, open_text
 from treebanks.word_vectors import MAX_DIM, check_dim
@@ -85,8 +88,10 @@ def text_chunks(words: list[str], matrix: np.ndarray) -> Iterator[bytes]:
         yield "".join([template % (word, *row) for word, row in rows]).encode()
 
 
-def _filled_lines(stream: Iterable[str]) -> Iterator[Line]:
-    return ((n, text) for n, line in enumerate(stream, 1) if (text := line.rstrip(_SPACE)))
+def _filled_lines(stream: IO[str]) -> Iterator[Line]:
+    cast(io.TextIOWrapper, stream).reconfigure(errors=KEEP_BYTES)
+    lines = (mend_cuts(line.rstrip(_SPACE)) for line in stream)
+    return ((number, text) for number, text in enumerate(lines, 1) if text)
 
 
 def _blocks(lines: Iterator[Line]) -> Iterator[list[Line]]:

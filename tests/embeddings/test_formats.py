@@ -219,12 +219,8 @@ def test_a_compressed_fasttext_bin(fasttext_bin, suffix, packer):
     assert np.array_equal(load_vectors(path).matrix, load_vectors(fasttext_bin).matrix)
 
 
-def test_a_fasttext_bin_cut_off_inside_a_word(fasttext_bin, monkeypatch):
+def test_a_fasttext_bin_cut_off_inside_a_word(fasttext_bin):
     content = fasttext_bin.read_bytes()
-    monkeypatch.setattr(
-        "embeddings.vector_files.through_gensim.load_facebook_vectors",
-        lambda *_: pytest.fail("gensim would never return"),
-    )
     for word in (b"owls", b"mice"):
         with pytest.raises(SynparseError, match="cut off"):
             load_vectors(write(fasttext_bin, content[: content.index(word) + 2]))
