@@ -129,6 +129,12 @@ def test_the_wsj_sample_is_split_in_file_order(site):
     assert splits[1][0] == "( (S (CD 3000)))"
 
 
+def test_masc_comes_from_its_makers_releases():
+    (name,) = REAL["masc"].pins["archive"]
+    assert (REAL["masc"].address + name).startswith("https://github.com/nancyide/anc-website/")
+    assert name == "penn-treebank.tgz"
+
+
 def test_masc_is_split_by_file_without_the_journal(site, monkeypatch):
     texts = {name: f"( (X {name}))\n\n( (X more))".encode() for name in ("a", "b", "c", "wsj_1")}
     with tarfile.open(fileobj=(stream := io.BytesIO()), mode="w:gz") as archive:
