@@ -7,7 +7,7 @@ read what they made, then run again. A method that is not listed has version 1.
 VERSIONS = {
     "tokeniser": 2,
     "tree reader": 2,
-    "tag reader": 1,
+    "tag reader": 2,
     "vector reader": 3,
     "vocabulary": 1,  # choosing the words of a space, for every embedding method
     "method scode": 2,  # likewise "method glove", and so on

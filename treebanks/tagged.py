@@ -1,15 +1,21 @@
 """Words and their tags, from treebanks, BNC XML, CoNLL-U and `word/TAG` text."""
 
+import gzip
+import io
+import lzma
 import os
 import re
+import shutil
 import tarfile
 import unicodedata
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from functools import lru_cache, partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any, cast
 from xml.etree import ElementTree
 
 from treebanks.support.errors import SynparseError, error_at
@@ -30,6 +36,10 @@ TagSource = StrPath | Iterable[Any] | Mapping[str, str] | Mapping[Tagged, int]
 _CONLLU_COLUMNS = 10
 _CONLLU_ROW = re.compile(r"^1(-\d+)?(\t[^\t\n]*){9}", re.MULTILINE)
 _TREE = re.compile(r"\([^\s()]*\s*\([^\s()]+\s+[^\s()]")
+_BNC = re.compile(r"<bncDoc|\sc5=")
+_SLASHED = re.compile(r"(?!.*://)[^/].*/.+")  # not an address or a full path
+_MARKUP = re.compile(r"[][]|=====+")  # the Penn Treebank's noun chunks and dividers
+_EXPECTED = "expected a treebank, BNC XML, CoNLL-U or word/TAG text"
 _BROWN_MARKS = re.compile("(?<=.)(-(TL|HL|NC))+$")  # in a title, in a headline, cited
 
 
@@ -68,45 +78,99 @@ def _plain_tag(tag: str) -> str:
 
 
 def _read_path(path: Path, format: str | None, encoding: str) -> Iterator[Tagged]:
-    if path.is_file() and plain_suffix(path) in (".tar", ".tgz"):
-        with TemporaryDirectory() as folder:
+    if path.is_dir():
+        files = list_files(path)
+        named = ((str(file), file) for file in files)
+        yield from _read_collection(path, named, len(files), format, encoding)
+    elif path.is_file() and _is_archive(path):
+        with closing(_members(path)) as members:
+            yield from _read_collection(path, members, None, format, encoding)
+    else:
+        list_files(path)
+        if not (chosen := format or _format_of(path, encoding)):
+            raise SynparseError(f"{path}: no tags found; {_EXPECTED}")
+        yield from _READERS[chosen](path, encoding)
+
+
+def _read_collection(
+    path: Path,
+    files: Iterable[tuple[str, Path]],
+    count: int | None,
+    format: str | None,
+    encoding: str,
+) -> Iterator[Tagged]:
+    """The tagged files of a folder or archive, each given with its name for messages."""
+    others, has_tags = [], False
+    with task("Reading tags", count) as advance:
+        for name, file in files:
             try:
-                with tarfile.open(path) as archive:
-                    archive.extractall(folder, filter="data")
-            except (tarfile.TarError, EOFError) as error:
-                raise SynparseError(f"{path}: cannot unpack it; is it whole?") from error
-            yield from _read_path(Path(folder), format, encoding)
-        return
-    files, others = list_files(path), []
-    with task("Reading tags", len(files)) as advance:
-        for file in files:
-            found = _format_of(file, encoding)
-            if found is None and path.is_dir():  # such as a corpus's README
-                others.append(file.name)
-            elif chosen := format or found:
-                yield from _READERS[chosen](file, encoding)
-            else:
-                raise SynparseError(
-                    f"{file}: no tags found; expected a treebank, BNC XML, CoNLL-U or word/TAG text"
-                )
+                if found := _format_among_others(file, encoding):
+                    has_tags = True
+                    yield from _READERS[format or found](file, encoding)
+                else:
+                    others.append(file.name)
+            except SynparseError as error:
+                raise SynparseError(str(error).replace(str(file), name)) from error
             advance(1)
+    if not has_tags:
+        raise SynparseError(f"{path}: no file in it has tags; {_EXPECTED}, in the --encoding given")
     if others:
-        log.info(f"Left out {len(others):,} files with no tags: {', '.join(others[:5])}.")
+        listed = ", ".join(others[:5]) + ", …" * (len(others) > 5)
+        log.info(f"Left out {len(others):,} file{'s' * (len(others) > 1)} with no tags: {listed}.")
 
 
-def _format_of(path: Path, encoding: str) -> str | None:
+def _is_archive(path: Path) -> bool:
+    return plain_suffix(path) in (".tar", ".tgz")
+
+
+def _members(path: Path) -> Generator[tuple[str, Path], None, None]:
+    """Each visible file in turn, as a scratch copy. The archive's own paths are never written."""
+    try:
+        with TemporaryDirectory() as folder, tarfile.open(path) as archive:
+            for member in archive:
+                name = PurePosixPath(member.name)
+                is_hidden = not name.name or any(part.startswith(".") for part in name.parts)
+                if member.isfile() and not is_hidden:
+                    copy = Path(folder, name.name)
+                    with copy.open("wb") as stream:
+                        shutil.copyfileobj(cast(IO[bytes], archive.extractfile(member)), stream)
+                    yield f"{path}/{name}", copy
+                    copy.unlink()
+    except (tarfile.TarError, EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        raise SynparseError(f"{path}: cannot unpack it; is it whole?") from error
+
+
+def _format_among_others(path: Path, encoding: str) -> str | None:
+    """None for what lies beside a corpus: paperwork that may quote it, statistics, pictures."""
+    from treebanks.reader import _PAPERWORK
+
+    if _PAPERWORK.match(path.name) or _is_archive(path):
+        return None
+    if plain_suffix(path) == ".xml":
+        return "bnc" if _BNC.search(_head(path, encoding, "replace")) else None
+    return _format_of(path, encoding, "replace")
+
+
+def _head(path: Path, encoding: str, errors: str) -> str:
+    with open_text(path, encoding) as stream:
+        cast(io.TextIOWrapper, stream).reconfigure(errors=errors)
+        return stream.read(1 << 14)
+
+
+def _format_of(path: Path, encoding: str, errors: str = "strict") -> str | None:
     if plain_suffix(path) == ".xml":
         return "bnc"
     if plain_suffix(path) == ".conllu":
         return "conllu"
     if not path.is_file():  # a pipe can be read only once
         return "treebank"
-    with open_text(path, encoding) as stream:
-        head = stream.read(1 << 14)
+    head = _head(path, encoding, errors)
+    if "\0" in head:  # not text
+        return None
     if _CONLLU_ROW.search(head):
         return "conllu"
-    tokens = head.split()
-    if sum("/" in token[1:-1] for token in tokens) > len(tokens) / 2:
+    tokens = [token for token in head.split() if not _MARKUP.fullmatch(token)]
+    if sum(bool(_SLASHED.match(token)) for token in tokens) > len(tokens) / 2:
         return "slash"
     return "treebank" if _TREE.search(head) else None
 

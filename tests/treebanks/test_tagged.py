@@ -121,3 +121,52 @@ def test_a_tag_set_of_ones_own(tmp_path):
 def test_tags_that_do_not_fit(source, tags, message):
     with pytest.raises(SynparseError, match=message):
         choose_tag_set(source, dict.fromkeys(tags.split(), 10))
+
+
+def test_an_archive_is_read_without_being_extracted(tmp_path, monkeypatch):
+    for method in ("extract", "extractall"):  # their safe form is missing from Python 3.11.2
+        monkeypatch.delattr(tarfile.TarFile, method)
+    with tarfile.open(path := tmp_path / "a.tar.xz", "w:xz") as archive:
+        archive.add(write(tmp_path / "one", "(S (NNS Owls))"), "./a/text")
+        archive.add(write(tmp_path / "two", "hunt/vbp"), "b/text")
+        archive.add(tmp_path / "two", "b/._text")
+    assert count_tags(path) == OWLS
+    path.write_bytes(path.read_bytes()[:-60])
+    with pytest.raises(SynparseError, match="cannot unpack"):
+        count_tags(path)
+
+
+def test_an_error_in_an_archive_names_the_member(tmp_path):
+    with tarfile.open(path := tmp_path / "a.tgz", "w:gz") as archive:
+        archive.add(write(tmp_path / "one", "Owls/nns hunt/vbp\nmice\n"), "news/n1")
+    with pytest.raises(SynparseError, match=r"a\.tgz/news/n1, line 2"):
+        count_tags(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("stats.xml", b"<treebank>\n<size><!-- a -- b --> 5 < 6 </size>"),
+        ("README", b"Trees look like (S (NP Elk) (VP graze)), and tags like Elk/NNS.\n"),
+        ("README.pos", b"Elk/NNS graze/VBP and\n"),
+        ("notes.txt", "Corpus préparé à Orléans".encode("latin-1")),
+        ("links.txt", b"https://example.org/a https://example.org/b and /usr/share/c\n"),
+        ("logo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR/\xff/\xfe"),
+    ],
+)
+def test_what_lies_beside_a_corpus_is_passed_over(tmp_path, caplog, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(SynparseError, match="no file in it has tags"):
+        count_tags(tmp_path)
+    write(tmp_path / "short.pos", "==========\n\n[ Owls/NNS ]\nhunt/VBP \n")
+    with caplog.at_level("INFO", "synparse"):
+        assert count_tags(tmp_path) == OWLS
+    assert f"Left out 1 file with no tags: {name}" in caplog.text
+
+
+def test_tagged_files_in_a_folder_are_not_passed_over(tmp_path):
+    write(tmp_path / "A00.xml", BNC)
+    assert ("owls", "NN2") in count_tags(tmp_path)
+    (tmp_path / "fr.txt").write_bytes("été/NC chaud/ADJ".encode("latin-1"))
+    with pytest.raises(SynparseError, match=r"fr\.txt: not utf-8"):
+        count_tags(tmp_path)
