@@ -65,7 +65,7 @@ def test_a_word_that_word2vec_cut_inside_a_character(tmp_path, name, word):
 @pytest.mark.parametrize("name", ["a.vec", "a.bin"])
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [("café", "latin-1"), ("à", "latin-1"), ("сова", "cp1251"), ("猫头鹰", "gbk"), ("梟", "sjis")],
+    [("café", "latin-1"), ("à", "latin-1"), ("сова", "cp1251"), ("麋鹿", "gbk"), ("梟", "sjis")],
 )
 def test_another_encoding_is_not_taken_for_a_cut(tmp_path, name, word, encoding):
     path = word2vec_file(tmp_path / name, [b"owl", word.encode(encoding)], np.eye(2))
