@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,15 +10,41 @@ from synparse.cli.options import Encoding, Json, Sections, Seed
 from treebanks.support.defaults import SEED
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING
+from treebanks.support.progress import log
+
+if TYPE_CHECKING:
+    from treebanks.evalb.parameters import Parameters
+    from treebanks.evalb.report import Report
+
+_FLAGS = {"max_errors": "-e", "cutoff": "-c"}
 
 
 def command(
+    context: typer.Context,
     gold: Annotated[Path, typer.Argument(help="Gold trees, raw or clean: a file or a folder.")],
-    test: Annotated[Path, typer.Argument(help="The parses; - is standard input.")],
+    # Not a Path, since -L prints the name as it was typed.
+    test: Annotated[str, typer.Argument(help="The parses; - is standard input.")],
     parameters: Annotated[
         Path | None,
         typer.Option("-p", "--parameters", help="Print EVALB's report, under this .prm file."),
     ] = None,
+    max_errors: Annotated[
+        int | None,
+        typer.Option("-e", "--max-errors", help="EVALB's report, stopping past so many errors."),
+    ] = None,
+    cutoff: Annotated[
+        int | None,
+        typer.Option("-c", "--cutoff", help="EVALB's report, with this length in its second part."),
+    ] = None,
+    compact: Annotated[
+        bool, typer.Option("-L", "--compact", help="The SPMRL report, with a one-line summary.")
+    ] = False,
+    charge_unparsed: Annotated[
+        bool,
+        typer.Option(
+            "-X", "--charge-unparsed", help="The SPMRL report, where failed parses cost recall."
+        ),
+    ] = False,
     against: Annotated[
         Path | None, typer.Option(help="Other parses, to compare by paired bootstrap.")
     ] = None,
@@ -36,13 +62,15 @@ def command(
 
     Example: synparse evalb dev.mrg dev.parsed
     """
-    if parameters is not None:
+    if compact or charge_unparsed or (parameters, max_errors, cutoff) != (None, None, None):
         if against or by_label or by_length or sections:
             raise SynparseError(
-                "-p prints EVALB's fixed report; leave it out to use "
+                "-p, -e, -c, -L and -X print EVALB's fixed report; leave them out to use "
                 "--against, --by-label, --by-length or --sections"
             )
-        _print_report(gold, test, parameters, spmrl, as_json, encoding)
+        from treebanks.evalb.report import make_report
+
+        _print_report(make_report(gold, test, _in_order(context), encoding), as_json)
         return
 
     from treebanks.evalb import summary
@@ -64,14 +92,26 @@ def command(
     print(json.dumps(record, indent=2, ensure_ascii=False) if as_json else "\n\n".join(blocks))
 
 
-def _print_report(
-    gold: Path, test: Path, parameters: Path, spmrl: bool, as_json: bool, encoding: str
-) -> None:
-    from treebanks.evalb.report import evalb_report
+def _in_order(context: typer.Context) -> "Parameters":
+    """As in the C programs, the later of a flag and the parameter file wins."""
+    from treebanks.evalb.parameters import Parameters, read_parameters
 
-    report = evalb_report(gold, test, parameters, spmrl=spmrl, encoding=encoding)
+    given = context.params  # in the order of the command line
+    parameters = Parameters(given["spmrl"], given["compact"], given["charge_unparsed"])
+    for name, value in given.items():
+        if name in _FLAGS:
+            parameters.override(**{name: value})
+        elif name == "parameters" and value is not None:
+            read_parameters(value, parameters, given["encoding"])
+    for name, flag in _FLAGS.items():
+        if given[name] not in (None, getattr(parameters, name)):
+            log.warning(f"The parameter file overrides {flag}, as in EVALB; put {flag} after -p.")
+    return parameters
+
+
+def _print_report(report: "Report", as_json: bool) -> None:
     print(json.dumps(report.to_dict(), indent=2) + "\n" if as_json else report.text, end="")
     if report.aborted:
         raise SynparseError(
-            f"the report stops where EVALB's does: {report.aborted}; try scoring without -p"
+            f"the report stops where EVALB's does: {report.aborted}; try scoring without its flags"
         )

@@ -101,3 +101,27 @@ def test_a_file_name_that_is_not_utf_8(tmp_path):
     (other := tmp_path / os.fsdecode(b"caf\xe9")).write_text(ELK)
     command = [sys.executable, "-m", "synparse", "evalb", other, other, "--against", other]
     assert b"caf\xe9: F1 100.00" in subprocess.check_output(command)
+
+
+def test_the_spmrl_programs_flags(cli, monkeypatch):
+    monkeypatch.chdir(FILES)
+    result = cli("evalb", "-p", RULES, "-L", "-X", GOLD, "./test.mrg")
+    assert (result.status, result.out) == (0, (FILES / "compact.report").read_text())
+    assert "Over all of them" in result.err
+    report = synparse.evalb_report(GOLD, "./test.mrg", RULES, compact=True, charge_unparsed=True)
+    assert report.text == result.out
+
+
+def test_the_later_of_a_flag_and_the_file_wins(cli):
+    assert cli("evalb", "-p", RULES, "-e", 0, GOLD, TEST).status == 1
+    assert "len<=7" in cli("evalb", "-p", RULES, "-c7", GOLD, TEST).out
+    result = cli("evalb", "-e", 0, "-c", 7, "-p", RULES, GOLD, TEST)
+    assert result.out == STANDARD and "put -e after -p" in result.err
+    assert synparse.evalb_report(GOLD, TEST, RULES, max_errors=0).aborted
+
+
+def test_flags_without_a_parameter_file(cli, write):
+    gold, test = write("gold", ELK * 20), write("test", ELK.replace("Elk", "Deer") * 19 + ELK)
+    assert cli("evalb", "-c", 5, gold, test).status == 1
+    result = cli("evalb", "-e", 100, gold, test)
+    assert result.status == 0 and "Number of Error sentence  =     19" in result.out

@@ -14,7 +14,7 @@ from treebanks.evalb.matching import Spans, count_sentences, match_brackets
 from treebanks.evalb.parameters import Parameters
 from treebanks.forest import number, running_total
 
-VALID, ERROR, SKIPPED = 0, 1, 2  # as printed in the report's status column
+VALID, ERROR, SKIPPED, CHARGED = range(4)  # as printed in the report's status column
 _QUOTES = ("'", '"', "/")
 _TRACE = "-NONE-"
 _NO_TAG = "("  # no line can hold this tag
@@ -63,7 +63,7 @@ def judge(line: int, gold_text: str, test_text: str, parameters: Parameters) -> 
         return sentence
 
     if not any(pair.test_copies):
-        return add_row(status=SKIPPED)
+        return add_row(status=CHARGED if parameters.charge_unparsed else SKIPPED)
     ours = list(compress(gold.words, pair.gold_copies))
     theirs = list(compress(test.words, pair.test_copies))
     if len(ours) != len(theirs):
@@ -132,7 +132,20 @@ def count_as_reported(rows: Sequence[Row], parameters: Parameters) -> Counts:
     if not parameters.spmrl:
         return _count(pairs, length, parameters)
     counts = _count(list(map(_pad_gold, pairs)), length, parameters)
-    return replace(counts, words=_array(sum(pair.gold_copies) for pair in pairs))
+    gold, words = counts.gold.copy(), _array(sum(pair.gold_copies) for pair in pairs)
+    for place, row in enumerate(rows):
+        if row.status == CHARGED:
+            gold[place], words[place] = _charge(row.pair.gold, parameters), len(row.pair.gold.words)
+    return replace(counts, gold=gold, words=words)
+
+
+def _charge(gold: Line, parameters: Parameters) -> int:
+    """-X counts a missed bracket once, and again for each deleted label that is not its own."""
+    return sum(
+        1 + parameters.deleted.total() - parameters.deletions(parameters.cut(label))
+        for label, start, end in zip(gold.labels, gold.starts, gold.ends, strict=True)
+        if start != end
+    )
 
 
 def _pad_gold(pair: Pair) -> Pair:
@@ -182,7 +195,7 @@ def _count(
     gold, test = _join(gold_lines, ids), _join(test_lines, ids)
     labels, renumbered = number([*ids, *map(parameters.cut, ids)])
     cut = renumbered[len(ids) :]
-    counted = np.array([not parameters.deletes_phrase(label) for label in labels])
+    counted = np.array([not parameters.deletions(label) for label in labels])
 
     def prepare(spans: Spans, copies: Iterable[Sequence[int]]) -> Spans:
         spans = spans._replace(label=cut[spans.label])

@@ -1,6 +1,7 @@
 """The EVALB program's parameter files."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,23 +29,34 @@ _PAIRS = {"EQ_LABEL": "equal_labels", "EQ_WORD": "equal_words"}
 @dataclass
 class Parameters:
     spmrl: bool = False  # behave as the SPMRL shared task's version of the program does
+    compact: bool = False  # its -L
+    charge_unparsed: bool = False  # its -X
     max_errors: int = 10
     cutoff: int = 40
     labelled: int = 1
     debug: int = 0
-    deleted: set[str] = field(default_factory=set)
+    deleted: Counter[str] = field(default_factory=Counter)  # -X counts a repeated line twice
     deleted_for_length: set[str] = field(default_factory=set)
     quote_labels: set[str] = field(default_factory=set)
     equal_labels: set[tuple[str, str]] = field(default_factory=set)  # holds both orders
     equal_words: set[tuple[str, str]] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        self.spmrl = self.spmrl or self.compact or self.charge_unparsed
+
+    def override(self, **numbers: int | None) -> None:
+        """Set those that are given."""
+        vars(self).update({name: value for name, value in numbers.items() if value is not None})
+
     def cut(self, label: str) -> str:
         """Without function tags, as EVALB does it: even `-NONE-` is cut, to nothing."""
         return re.split("[-=#]" if self.spmrl else "[-=]", label, maxsplit=1)[0]
 
-    def deletes_phrase(self, cut_label: str) -> bool:
-        deleted = map(self.cut, self.deleted) if self.spmrl else self.deleted
-        return any(
+    def deletions(self, cut_label: str) -> int:
+        """How many of the deleted labels a phrase's label equals."""
+        listed = self.deleted.elements()
+        deleted = map(self.cut, listed) if self.spmrl else listed
+        return sum(
             cut_label == other or (cut_label, other) in self.equal_labels for other in deleted
         )
 
@@ -57,8 +69,10 @@ class Parameters:
         return same
 
 
-def read_parameters(path: StrPath, spmrl: bool, encoding: str = DEFAULT_ENCODING) -> Parameters:
-    parameters = Parameters(spmrl)
+def read_parameters(
+    path: StrPath, parameters: Parameters, encoding: str = DEFAULT_ENCODING
+) -> None:
+    """Put the file's settings over those that `parameters` has."""
     with open_text(path, encoding) as stream:
         lines = [
             (number, text.split(maxsplit=1))
@@ -75,7 +89,7 @@ def read_parameters(path: StrPath, spmrl: bool, encoding: str = DEFAULT_ENCODING
                 raise error_at(path, number, f"{key} needs a number")
             setattr(parameters, known[key], int(digits[0]))
         elif key in _LABELS:
-            getattr(parameters, known[key]).add(value.strip())
+            getattr(parameters, known[key]).update([value.strip()])
         elif key in _PAIRS and len(pair := tuple(value.split())) == 2:
             getattr(parameters, known[key]).update([pair, pair[::-1]])
         else:
@@ -83,4 +97,3 @@ def read_parameters(path: StrPath, spmrl: bool, encoding: str = DEFAULT_ENCODING
             log.warning(f"{path}, line {number}: ignored {key}, since {cause}")
     if parameters.debug:
         log.warning(f"{path}: DEBUG is ignored; the report has no debugging output")
-    return parameters

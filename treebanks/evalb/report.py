@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from treebanks.evalb.classic import (
+    CHARGED,
     ERROR,
     SKIPPED,
     VALID,
@@ -18,7 +19,7 @@ from treebanks.evalb.classic import (
 )
 from treebanks.evalb.counts import Counts, percent
 from treebanks.evalb.lines import STRAY_TEXT
-from treebanks.evalb.parameters import read_parameters
+from treebanks.evalb.parameters import Parameters, read_parameters
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, open_text
 from treebanks.support.progress import log
@@ -49,13 +50,28 @@ class Report:
 def evalb_report(
     gold: StrPath,
     test: StrPath,
-    parameter_file: StrPath,
+    parameter_file: StrPath | None = None,
     *,
     spmrl: bool = False,
+    max_errors: int | None = None,
+    cutoff: int | None = None,
+    charge_unparsed: bool = False,
+    compact: bool = False,
     encoding: str = DEFAULT_ENCODING,
 ) -> Report:
-    """Score two files of a tree a line as EVALB does, or with `spmrl` as its SPMRL version does."""
-    parameters = read_parameters(parameter_file, spmrl, encoding)
+    """Score two files of a tree a line as EVALB does, or with `spmrl` as its SPMRL version does.
+
+    `max_errors` and `cutoff` are -e and -c, and override the file. `charge_unparsed` and `compact`
+    are -X and -L, which only the SPMRL version has, so they imply it.
+    """
+    parameters = Parameters(spmrl, compact, charge_unparsed)
+    if parameter_file is not None:
+        read_parameters(parameter_file, parameters, encoding)
+    parameters.override(max_errors=max_errors, cutoff=cutoff)
+    return make_report(gold, test, parameters, encoding)
+
+
+def make_report(gold: StrPath, test: StrPath, parameters: Parameters, encoding: str) -> Report:
     with open_text(gold, encoding) as gold_stream, open_text(test, encoding) as test_stream:
         gold_lines, test_lines = list(gold_stream), list(test_stream)
     if not gold_lines:
@@ -75,16 +91,21 @@ def evalb_report(
     status = np.array([row.status for row in rows], int)
     text = _HEADING + "".join(_format_rows(rows, counts))
     if not abort:
-        text += _totals(counts, status, parameters.cutoff)
+        text += (
+            _one_line(counts, status, test)
+            if parameters.compact
+            else _totals(counts, status, parameters.cutoff)
+        )
     left_out = len(sentences) - sum(row.compared and row.status == VALID for row in rows)
     everything = count_every_sentence(sentences, parameters) if left_out else counts
     if left_out:
+        treats = "overcharges or leaves out" if CHARGED in status else "leaves out"
         log.warning(
-            f"The report leaves out {left_out:,} of {len(sentences):,} sentences. "
+            f"The report {treats} {left_out:,} of {len(sentences):,} sentences. "
             f"Over all of them: F1 {everything.f1:.2f}, precision {everything.precision:.2f}, "
             f"recall {everything.recall:.2f}, tagging {everything.tagging:.2f}"
         )
-    return Report(text, counts.where(status == VALID), everything, left_out, abort)
+    return Report(text, _valid(counts, status), everything, left_out, abort)
 
 
 def _rows_printed(
@@ -103,7 +124,10 @@ def _rows_printed(
         printed += [row for row in rows if row.errors_before <= allowed]
         allowed -= len(errors)
         if allowed < 0:
-            return printed, f"line {line} brings more errors than MAX_ERROR {max_errors} allows"
+            return (
+                printed,
+                f"line {line} brings more errors than MAX_ERROR (-e) {max_errors} allows",
+            )
     return printed, None
 
 
@@ -120,8 +144,29 @@ def _format_rows(rows: list[Row], counts: Counts) -> Iterator[str]:
         )
 
 
+def _valid(counts: Counts, status: np.ndarray) -> Counts:
+    return counts.where((status == VALID) | (status == CHARGED))
+
+
+def _f_measure(valid: Counts) -> str:
+    """By the program's own arithmetic, so that the last digit rounds the same way."""
+    precision, recall = valid.precision, valid.recall
+    return f"{2 * precision * recall / (precision + recall):.2f}" if recall else "-nan"
+
+
+def _one_line(counts: Counts, status: np.ndarray, test: StrPath) -> str:
+    valid = _valid(counts, status)
+    if valid.precision != valid.recall:
+        log.info("As in the SPMRL program's line, Prec is the recall and Rec the precision.")
+    return (
+        f"F1: {_f_measure(valid):>6} %\tPrec: {valid.recall:6.2f} %\t"
+        f"Rec: {valid.precision:6.2f} %\tPOS: {valid.tagging:6.2f} %\tEX: {valid.exact:6.2f} %\t"
+        f"Unparsed: {len(status) - valid.sentences:6}\tSent: {len(status):6}\tfile: {test}\n"
+    )
+
+
 def _totals(counts: Counts, status: np.ndarray, cutoff: int) -> str:
-    valid = counts.where(status == VALID)
+    valid = _valid(counts, status)
     gold, test, matched = valid.brackets
     text = _RULE
     if gold and test:
@@ -138,17 +183,15 @@ def _totals(counts: Counts, status: np.ndarray, cutoff: int) -> str:
 
 
 def _summary(counts: Counts, status: np.ndarray) -> str:
-    valid = counts.where(status == VALID)
-    precision, recall = valid.precision, valid.recall
+    valid = _valid(counts, status)
     rows = {
         "Number of sentence": len(status),
         "Number of Error sentence": np.count_nonzero(status == ERROR),
         "Number of Skip  sentence": np.count_nonzero(status == SKIPPED),
         "Number of Valid sentence": valid.sentences,
-        "Bracketing Recall": recall,
-        "Bracketing Precision": precision,
-        # The program's own arithmetic, so that the last digit rounds the same way.
-        "Bracketing FMeasure": 2 * precision * recall / (precision + recall) if recall else "-nan",
+        "Bracketing Recall": valid.recall,
+        "Bracketing Precision": valid.precision,
+        "Bracketing FMeasure": _f_measure(valid),
         "Complete match": valid.exact,
         "Average crossing": valid.crossing,
         "No crossing": percent((valid.crossed == 0).sum(), valid.sentences),
