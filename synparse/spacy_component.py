@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from synparse.spacy_spans import add_spacy_extensions, is_word, store_parses
+from synparse.spacy_spans import add_spacy_extensions
+from synparse.spacy_storage import is_word, store_parses
 
 if TYPE_CHECKING:
     from parsing_ext.parser import Parser

@@ -1,5 +1,6 @@
 import pickle
 import shutil
+from pathlib import Path
 
 import pytest
 from tree_tools import parse_tree
@@ -37,7 +38,7 @@ def test_trees_are_the_parsers_over_spacys_tokens(nlp, model_path):
 
 
 def test_attributes_follow_benepar(nlp):
-    from synparse.spacy_spans import store_parses
+    from synparse.spacy_storage import store_parses
 
     doc = nlp.make_doc("Owls  try to hunt\n")
     bracketed = "(S (NP (NNS Owls)) (VP (VBP try) (S (VP (TO to) (VB hunt)))))"
@@ -122,25 +123,82 @@ def test_a_saved_pipeline_needs_no_model_file(nlp, model_path, tmp_path):
     assert [trees(copy(TEXT)) for copy in copies] == [trees(nlp(TEXT))] * 3
 
 
-def test_unparsed_and_retokenised_documents_say_so(nlp):
+def test_an_unparsed_document_says_so(nlp):
     with pytest.raises(synparse.SynparseError, match="not parsed"):
         _ = nlp.make_doc("Owls hunt")[:]._.labels
-    doc = nlp("Barn owls hunt")
-    with doc.retokenize() as retokeniser:
-        retokeniser.merge(doc[:2])
-    with pytest.raises(synparse.SynparseError, match="tokens have changed"):
-        _ = doc[:]._.labels
-    assert "Barn_owls" in nlp(doc)[:]._.parse_string
+
+
+@pytest.fixture
+def owls(nlp):
+    from synparse.spacy_storage import store_parses
+
+    doc = nlp.make_doc("Barn owls hunt fieldmice")
+    tree = parse_tree("(S (NP (NN Barn) (NNS owls)) (VP (VBP hunt) (NP (NNS fieldmice))))")
+    store_parses(doc, [(doc[:], Parse(Sentence(tree.words()), tree))])
+    return doc
+
+
+def merge(span):
+    with span.doc.retokenize() as retokeniser:
+        retokeniser.merge(span)
 
 
 @pytest.mark.parametrize("read_before", [False, True])
-def test_a_merge_and_a_split_do_not_cancel(nlp, read_before):
-    doc = nlp("Barn owls hunt fieldmice")
+def test_the_tree_follows_a_merge_and_a_split(owls, read_before):
     if read_before:
-        trees(doc)
-    with doc.retokenize() as retokeniser:
-        retokeniser.merge(doc[:2])
-    with doc.retokenize() as retokeniser:
-        retokeniser.split(doc[2], ["field", "mice"], heads=[(doc[2], 1), doc[1]])
-    with pytest.raises(synparse.SynparseError, match="tokens have changed"):
-        trees(doc)
+        assert owls[:]._.labels == ("S",)
+    merge(owls[:2])
+    with owls.retokenize() as retokeniser:
+        retokeniser.split(owls[2], ["field", "mice"], heads=[(owls[2], 1), owls[1]])
+    assert owls[:]._.parse_string == (
+        "(S (NP (NNS Barn_owls)) (VP (VBP hunt) (NP (NNS field) (NNS mice))))"
+    )
+
+
+def test_a_merge_drops_only_the_phrases_that_it_cuts(owls):
+    merge(owls[1:3])
+    assert owls[:]._.parse_string == "(S (NN Barn) (VBP owls_hunt) (NP (NNS fieldmice)))"
+
+
+def test_a_merge_across_sentences_leaves_the_others(nlp):
+    doc = nlp("Elk graze. Owls hunt. Mice hide.")
+    last = trees(doc)[-1]
+    merge(doc[2:4])
+    assert pickle.loads(pickle.dumps(doc))[-3:]._.parse_string == last
+    with pytest.raises(synparse.SynparseError, match="not a constituent"):
+        _ = doc[:5]._.labels
+
+
+def test_documents_save_after_merge_entities(model_path):
+    nlp = pipeline(model_path)
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "LOC", "pattern": "Lake of Bays"}])
+    nlp.add_pipe("merge_entities")
+    text = "Elk swim in Lake of Bays. Owls hunt."
+    doc = nlp(text)
+    assert [parse_tree(tree).words() for tree in trees(doc)] == [
+        ["Elk", "swim", "in", "Lake_of_Bays", "."],
+        ["Owls", "hunt", "."],
+    ]
+    shelf = spacy.tokens.DocBin().from_bytes(spacy.tokens.DocBin(docs=[doc]).to_bytes())
+    copies = [
+        *shelf.get_docs(spacy.blank("en").vocab),
+        spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes()),
+        pickle.loads(pickle.dumps(doc)),
+        doc.copy(),
+        *nlp.pipe([text] * 2, n_process=2, batch_size=1),
+    ]
+    assert [trees(copy) for copy in copies] == [trees(doc)] * 6
+    merge(copies[0][-3:-1])
+    assert "Owls_hunt" in trees(pickle.loads(pickle.dumps(copies[0])))[1]
+
+
+def test_a_document_saved_in_the_first_layout(nlp):
+    shelf = spacy.tokens.DocBin().from_disk(Path(__file__).parents[1] / "stored/format-1.spacy")
+    (doc,) = shelf.get_docs(nlp.vocab)
+    assert trees(doc) == [
+        "(S (NP (NNS Owls)) (VP (VBP hunt) (NP (NNS mice))) (. .))",
+        "(X (NNS Elk) (VBP graze))",
+    ]
+    assert [sentence._.parse_fallback for sentence in doc.sents] == [False, True]
+    merge(doc[-2:])
+    assert "Elk_graze" in trees(pickle.loads(pickle.dumps(nlp(doc))))[1]
