@@ -77,8 +77,8 @@ def test_purity_and_the_mean_vector():
 
 
 def test_zero_vectors_and_uncovered_benchmarks_give_no_nan():
-    space = WordVectors(list("abc"), np.array([[0, 0], [1, 0], [1, 1]]))
-    pairs = [Item(("a", "b"), 1), Item(("b", "c"), 2)]
+    space = WordVectors(list("abcz"), np.array([[0, 1], [1, 0], [1, 1], [0, 0]]))
+    pairs = [Item(("a", "b"), 1), Item(("b", "c"), 2), Item(("b", "z"), 3)]
     benchmarks = [
         Benchmark("two", "similarity", pairs),
         Benchmark("one", "similarity", pairs[:1]),
