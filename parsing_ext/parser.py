@@ -1,6 +1,6 @@
 """The parser that users call."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from importlib.resources import files
@@ -10,7 +10,6 @@ from parsing_ext.description import describe
 from parsing_ext.inference.engine import Engine, Options
 from parsing_ext.model import Model
 from parsing_ext.storage.model_file import load_model, save_model
-from treebanks.nltk_trees import to_nltk
 from treebanks.sentences import Parse, Sentence
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import StrPath
@@ -27,10 +26,12 @@ class Parser:
 
     A sentence is a string, which is tokenised as the training treebank is, or a list of tokens.
     Its tree is an `nltk.Tree` over the caller's own tokens. The root has the attributes `score`,
-    `fallback`, `tags_ignored` and `offsets`, and each phrase has a `confidence`.
+    `fallback`, `tags_ignored`, `unknown_tags` and `offsets`, and each phrase has a `confidence`.
     """
 
     def __init__(self, model: Model) -> None:
+        if not isinstance(model, Model):
+            raise TypeError("to open a model file, call Parser.load(path)")
         self.model = model
         self._engine = Engine(model)
         self.tokeniser = self._engine.tokeniser
@@ -71,7 +72,7 @@ class Parser:
     ) -> list["nltk.Tree"]:
         """Up to `k` trees of one sentence, best first."""
         best = self._engine.parse(self._sentence(sentence, tags), Options(k, fast, decoder))
-        return [_annotated(parse) for parse in (best, *best.alternatives)]
+        return list(_trees([best, *best.alternatives]))
 
     def parse_sents(
         self,
@@ -84,8 +85,8 @@ class Parser:
         """The best tree of each sentence: lazy, and in order."""
         if isinstance(sentences, str):
             raise TypeError("parse_sents takes a list of sentences; for a str, use parse_text")
-        parses = self.analyse(map(self._sentence, sentences), jobs=jobs, fast=fast, decoder=decoder)
-        return map(_annotated, parses)
+        _require_ordered(sentences, "a list of sentences")
+        return _trees(self.analyse(self._each(sentences), jobs=jobs, fast=fast, decoder=decoder))
 
     def parse_text(
         self,
@@ -99,7 +100,7 @@ class Parser:
         if not isinstance(document, str):
             raise TypeError(f"parse_text takes a str, not {type(document).__name__}")
         sentences = map(Sentence.from_tokens, self.tokeniser.sentences(document))
-        return list(map(_annotated, self.analyse(sentences, jobs=jobs, fast=fast, decoder=decoder)))
+        return list(_trees(self.analyse(sentences, jobs=jobs, fast=fast, decoder=decoder)))
 
     def analyse(
         self,
@@ -118,32 +119,37 @@ class Parser:
         """The settings, the training data's size, and the first grammar's substates."""
         return describe(self.model, top_words)
 
+    def _each(self, sentences: Iterable[str | Sequence[str]]) -> Iterator[Sentence]:
+        for index, sentence in enumerate(sentences):
+            try:
+                yield self._sentence(sentence)
+            except (SynparseError, TypeError) as error:
+                raise type(error)(f"at index {index}: {error}") from error
+
     def _sentence(
         self, sentence: str | Sequence[str], tags: Sequence[str] | None = None
     ) -> Sentence:
         if isinstance(sentence, str):
             found = Sentence.from_tokens(self.tokeniser.tokens(sentence))
         else:
-            found = Sentence(_listed(sentence))
+            _require_ordered(sentence, "a sentence, as a str or a list of tokens")
+            found = Sentence(list(sentence))
         if not found.words:
             raise SynparseError("the sentence has no tokens")
-        return found if tags is None else replace(found, tags=_listed(tags))
+        if tags is None:
+            return found
+        _require_ordered(tags, "a list of tags")
+        return replace(found, tags=list(tags))
 
 
-def _listed(strings: Sequence[str]) -> Any:
-    """A string stays one, for `Sentence` to refuse."""
-    return strings if isinstance(strings, str | bytes) else list(strings)
+def _require_ordered(items: object, wanted: str) -> None:
+    """A dict would give its keys, a set any order, and a string its letters."""
+    iterable = isinstance(items, Iterable) or hasattr(items, "__getitem__")
+    if not iterable or isinstance(items, str | bytes | Mapping | Set):
+        raise TypeError(f"expected {wanted}, not {type(items).__name__}")
 
 
-def _annotated(parse: Parse) -> "nltk.Tree":
-    # Attributes on a plain tree, since NLTK holds a subclass unequal to the same plain tree.
-    assert parse.tree is not None
-    tree = to_nltk(parse.tree)
-    tree.score, tree.offsets = parse.score, parse.sentence.offsets
-    tree.fallback, tree.tags_ignored = parse.fallback, parse.tags_ignored
-    stack = [tree]
-    for confidence in parse.confidences:
-        phrase = stack.pop()
-        phrase.confidence = confidence
-        stack += [child for child in reversed(phrase) if not isinstance(child[0], str)]
-    return tree
+def _trees(parses: Iterable[Parse]) -> Iterator["nltk.Tree"]:
+    from parsing_ext.parse_tree import to_parse_tree
+
+    return map(to_parse_tree, parses)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from embeddings.word_neighbours import word_neighbours as word_neighbours
     from experiments.study import plan_study as plan_study
     from experiments.study import run_study as run_study
+    from parsing_ext.parse_tree import ParseTree as ParseTree
     from parsing_ext.parser import Parser as Parser
     from parsing_ext.training.library import cross_validate as cross_validate
     from parsing_ext.training.library import train_parser as train_parser
@@ -56,6 +57,7 @@ _HOMES = {
     "word_neighbours": "embeddings.word_neighbours",
     "word_benchmarks": "embeddings.benchmark_scores",
     "read_benchmark": "embeddings.benchmark_files",
+    "ParseTree": "parsing_ext.parse_tree",
     "Parser": "parsing_ext.parser",
     "add_spacy_extensions": "synparse.spacy_spans",
     "find_data": "treebanks.catalogue",

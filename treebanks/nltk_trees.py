@@ -9,14 +9,15 @@ if TYPE_CHECKING:
     import nltk
 
 
-def to_nltk(tree: Tree) -> "nltk.Tree":
+def to_nltk(tree: Tree, subclass: type | None = None) -> "nltk.Tree":
     from nltk import Tree as NltkTree
 
+    kind = subclass or NltkTree
     top: list[Any] = []
     stack = [(tree, top)]
     while stack:
         node, siblings = stack.pop()
-        copy = NltkTree(node.label, [] if node.word is None else [node.word])
+        copy = kind(node.label, [] if node.word is None else [node.word])
         siblings.append(copy)
         stack.extend((child, copy) for child in reversed(node.children))
     return top[0]

@@ -40,6 +40,7 @@ class Parse:
     confidences: list[float] = field(default_factory=list)  # one for each of `tree.spans()`
     fallback: bool = False
     tags_ignored: bool = False
+    unknown_tags: list[str] = field(default_factory=list)  # supplied, and not the model's
     alternatives: list["Parse"] = field(default_factory=list)  # the second best, and so on
 
 

@@ -1,6 +1,7 @@
 """One sentence through one model. Every sentence gets a tree over all its tokens."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from parsing_ext.inference.search import Search
 from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.lexicon.nearest import NearestWords
 from parsing_ext.model import Model
+from treebanks.labels import category
 from treebanks.sentences import Parse, Sentence
 from treebanks.support.errors import SynparseError
 from treebanks.tokenise import Tokeniser
 from treebanks.tree import ROOT, Tree
+from treebanks.writer import escape
 
 MAX_WORDS = 400  # for a full parse, whose time is cubic in the length
 MAX_K_BEST = 1000
@@ -27,6 +30,8 @@ class Options:
     decoder: str = "brackets"
 
     def __post_init__(self) -> None:
+        if not isinstance(self.k_best, Integral):
+            raise TypeError(f"k must be a whole number, not {self.k_best!r}")
         if not 1 <= self.k_best <= MAX_K_BEST:
             raise SynparseError(f"--k-best must be from 1 to {MAX_K_BEST}, not {self.k_best}")
         if self.decoder not in DECODERS:
@@ -42,6 +47,7 @@ class Engine:
         self._search = Search(model)
         self._decoder = Decoder(model.closure, model.calibration)
         self._tags = model.closure.skeleton.tags
+        self._tag_numbers = {tag: number for number, tag in enumerate(self._tags)}
         self._nearest = None
         if model.settings.oov == "nearest" and model.vectors is not None:
             self._nearest = NearestWords(model.lexicon.words, model.vectors)
@@ -58,7 +64,9 @@ class Engine:
         if len(spelled) > MAX_WORDS:
             return self._flat(sentence, spelled)
         words = self._look_up(spelled)
-        allowed = self._allowed(sentence.tags)
+        tags = [self._tag_number(tag) for tag in sentence.tags or ()]
+        unknown = [tag for tag, n in zip(sentence.tags or (), tags, strict=True) if n is None]
+        allowed = np.eye(len(self._tags), dtype=bool)[tags] if tags and not unknown else None
         found = None if allowed is None else self._search.run(words, allowed, options.fast)
         tags_ignored = found is None and sentence.tags is not None
         found = found or self._search.run(words, None, options.fast)
@@ -66,9 +74,12 @@ class Engine:
             return self._flat(sentence, spelled)
         spans = None if options.fast else self._score_spans(spelled)
         candidates = self._decoder.decode(
-            found, sentence.words, decoder=options.decoder, k=options.k_best, spans=spans
+            found, sentence.words, decoder=options.decoder, k=int(options.k_best), spans=spans
         )
-        parses = [Parse(sentence, *best, tags_ignored=tags_ignored) for best in candidates]
+        parses = [
+            Parse(sentence, *best, tags_ignored=tags_ignored, unknown_tags=unknown)
+            for best in candidates
+        ]
         return (
             replace(parses[0], alternatives=parses[1:]) if parses else self._flat(sentence, spelled)
         )
@@ -78,11 +89,9 @@ class Engine:
         seen = spelled if self._nearest is None else self._nearest.replace(spelled)
         return lexicon.look_up(lexicon.forms(seen))
 
-    def _allowed(self, tags: list[str] | None) -> np.ndarray | None:
-        """Supplied tags as bool [words, tags]; None unless the model has them all."""
-        if tags is None or not set(tags) <= set(self._tags):
-            return None
-        return np.eye(len(self._tags), dtype=bool)[[self._tags.index(tag) for tag in tags]]
+    def _tag_number(self, tag: str) -> int | None:
+        """A tag may be written as the treebank has it, before its reader cut it."""
+        return self._tag_numbers.get(tag, self._tag_numbers.get(category(escape(tag))))
 
     def _score_spans(self, spelled: list[str]) -> np.ndarray | None:
         scorer, vectors = self._model.scorer, self._model.vectors

@@ -1,6 +1,7 @@
 """Training as users ask for it: from files, with choices made on held-out trees."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from parsing_ext.settings import Settings
 from parsing_ext.training.held_out import parse_trees, try_on_dev
 from parsing_ext.training.train import Run, check_settings, train_model
 from treebanks.evalb.scoring import Score, evalb
+from treebanks.overlap import check_held_out
 from treebanks.reader import TreeSource, read_treebank
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath
@@ -44,6 +46,8 @@ def train_parser(
         raise SynparseError("choosing among values of --beta needs --lexicon pooled and --dev")
     trees, vectors = _read(treebank, embeddings, choices[0], limit, encoding)
     held_out = None if dev is None else read_treebank(dev, encoding=encoding)
+    if held_out is not None and (note := check_held_out((trees, held_out))):
+        log.warning(note)
     # One checkpoint cannot serve several models; they are retrained from the start.
     path = Path(checkpoint) if checkpoint is not None and len(choices) == 1 else None
     parsers = (Parser(train_model(trees, c, vectors, Run(jobs, path, resume))) for c in choices)
@@ -77,12 +81,15 @@ def cross_validate(
     trees, vectors = _read(treebank, embeddings, chosen, limit, encoding)
     if not 2 <= folds <= len(trees):
         raise SynparseError(f"--folds must be from 2 to the number of trees, {len(trees):,}")
+    cuts = pairwise(len(trees) * fold // folds for fold in range(folds + 1))
+    parts = [(trees[:start] + trees[end:], trees[start:end]) for start, end in cuts]
+    if note := check_held_out(*parts):
+        log.warning(note)
     parses: list[Tree] = []
-    for fold in range(folds):
-        log.info(f"Fold {fold + 1} of {folds}.")
-        start, end = len(trees) * fold // folds, len(trees) * (fold + 1) // folds
-        model = train_model(trees[:start] + trees[end:], chosen, vectors, Run(jobs))
-        parses += parse_trees(Parser(model), trees[start:end], jobs)
+    for fold, (training, held_out) in enumerate(parts, 1):
+        log.info(f"Fold {fold} of {folds}.")
+        model = train_model(training, chosen, vectors, Run(jobs))
+        parses += parse_trees(Parser(model), held_out, jobs)
     return evalb(trees, parses)
 
 
