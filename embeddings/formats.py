@@ -4,18 +4,19 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from embeddings.vector_files.binary import HEADER, binary_chunks, read_binary
-from embeddings.vector_files.extras import add_extras, extras_path, write_extras
+from embeddings.vector_files.extras import add_extras, write_extras
 from embeddings.vector_files.fasttext import is_fasttext, read_fasttext
 from embeddings.vector_files.text import read_senna, read_text, text_chunks
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import (
     DEFAULT_ENCODING,
     StrPath,
+    check_output,
     open_bytes,
     plain_suffix,
     write_bytes,
@@ -73,6 +74,7 @@ def load_vectors(
 
 def save_vectors(vectors: VectorSource, path: StrPath) -> None:
     """Write word2vec's text format, or its binary one for `.bin`, and any extras beside it."""
+    check_output(path, [vectors], side=True)
     vectors = load_vectors(vectors)
     # Other readers end a word at a space, so the true spelling goes with the extras.
     keys = [_SEPARATOR.sub("\N{NO-BREAK SPACE}", word) for word in vectors.words]
@@ -85,15 +87,12 @@ def save_vectors(vectors: VectorSource, path: StrPath) -> None:
         or keys != vectors.words
     )
 
-    def replace_extras() -> None:
+    def write_side(stream: IO[bytes]) -> None:
         if has_extras:
-            with write_bytes(extras_path(path)) as stream:
-                write_extras(stream, vectors, keys)
-        else:
-            extras_path(path).unlink(missing_ok=True)
+            write_extras(stream, vectors, keys)
 
     chunks = binary_chunks if plain_suffix(path) == ".bin" else text_chunks
-    with write_bytes(path, replace_extras) as stream:
+    with write_bytes(path, write_side) as stream:
         stream.write(b"%d %d\n" % vectors.matrix.shape)
         stream.writelines(chunks(keys, vectors.matrix))
 

@@ -50,7 +50,7 @@ def plot_vectors(
     """A panel for each space, of the words with a major tag that all the spaces share."""
     if output is not None:
         picture_format(output)
-        check_output(output)
+        check_output(output, [spaces, tags, tag_set])
     named = load_spaces(spaces)
     vocabulary = tag_vocabulary(named, tags, tag_set)
     # Shuffled, so that no category is drawn over the others.

@@ -8,8 +8,8 @@ import numpy as np
 from embeddings.formats import VectorSource, load_vectors
 from embeddings.neighbours import nearest
 from embeddings.tagged_vocabulary import tag_words
-from embeddings.vector_files.extras import SUFFIX
 from treebanks.support.errors import SynparseError
+from treebanks.support.files import EXTRAS_SUFFIX
 from treebanks.tagged import TagSource, count_tags
 
 
@@ -45,7 +45,7 @@ def word_neighbours(
         if not is_found and space.subwords is None:
             raise SynparseError(
                 f"{word!r} has no vector, and there are no subwords to build one from "
-                f"(methods that have them keep them in a {SUFFIX} file beside the vectors)"
+                f"(methods that have them keep them in a {EXTRAS_SUFFIX} file beside the vectors)"
             )
         if not is_found:
             raise SynparseError(f"{word!r} has no vector, and none of its subwords is known")

@@ -1,6 +1,5 @@
 """A study from its spec to its report."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from experiments.designs.planner import Planner
 from experiments.designs.table import plan_runs
-from experiments.report.folder import write_results
+from experiments.report.folder import check_results, write_results
 from experiments.report.results import describe_run
 from experiments.running.cache import Cache
 from experiments.running.jobs import Job, Run, has_extra, install_hint, with_inputs
@@ -17,7 +16,7 @@ from experiments.running.runner import Outcomes, run_jobs
 from experiments.spec.loading import load_spec
 from experiments.spec.sources import Sources
 from treebanks.support.errors import SynparseError
-from treebanks.support.files import StrPath
+from treebanks.support.files import StrPath, check_folder
 from treebanks.support.progress import log
 from treebanks.support.threads import count_jobs
 
@@ -78,6 +77,7 @@ def run_study(
         raise SynparseError(next(iter(planner.sources.absent.values())))
     folder = Path(output) / planner.spec.path.stem
     _check_folders(folder, cache.root, [planner.spec.path, *planner.sources.paths])
+    check_results(folder, planner.spec)
     cache.prepare()
     planner.sources.remember()
     if missing := outcomes.missing(_jobs(runs)):
@@ -121,8 +121,9 @@ def _check_folders(results: Path, cache: Path, inputs: list[Path]) -> None:
     for folder in (results, cache):
         real = folder.resolve()
         existing = next(path for path in (real, *real.parents) if path.exists())
-        if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        if not existing.is_dir():
             raise SynparseError(f"{existing}: not a folder that can be written to")
+        check_folder(existing)
         for path in map(Path.resolve, inputs):
             if path.is_relative_to(real) or real.is_relative_to(path):
                 raise SynparseError(f"{folder} overlaps the input {path}; choose another --output")

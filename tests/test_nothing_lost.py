@@ -3,9 +3,11 @@
 import os
 import random
 import resource
+import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -32,11 +34,19 @@ def test_a_kill_at_any_point(command, tmp_path):
     started = time.monotonic()
     subprocess.run(command, check=True)
     seconds, whole = time.monotonic() - started, output.read_bytes()
-    for seed in range(KILLS):
+
+    def killed_after(delay):
         output.write_text("old")
         with subprocess.Popen(command) as process:
-            time.sleep(seconds * random.Random(seed).uniform(0.4, 0.95))
+            with suppress(subprocess.TimeoutExpired):
+                assert process.wait(delay) == 0
             process.kill()
+        return process.returncode == -signal.SIGKILL
+
+    for seed in range(KILLS):
+        delay = seconds * random.Random(seed).uniform(0.4, 0.95)
+        while not killed_after(delay):
+            delay *= 0.7  # it had ended, as the timed run was slower or had to compile
         assert output.read_bytes() in (b"old", whole)
         subprocess.run(command, check=True)
         assert output.read_bytes() == whole

@@ -2,23 +2,17 @@
 
 import hashlib
 import zlib
-from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
 
 from treebanks.support.errors import SynparseError
-from treebanks.support.files import StrPath
+from treebanks.support.files import StrPath, extras_path
 from treebanks.support.progress import log
 from treebanks.word_vectors import WordVectors, pack_json, unpack_json
 
-SUFFIX = ".synparse.npz"
 _FORMAT = 1
-
-
-def extras_path(path: StrPath) -> Path:
-    return Path(f"{path}{SUFFIX}")
 
 
 def _fingerprint(words: list[str], matrix: np.ndarray) -> str:

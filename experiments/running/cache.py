@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from experiments.running.jobs import Job
 
@@ -40,6 +41,12 @@ class Cache:
     def lock(self, name: str) -> FileLock:
         """The system releases it when its process ends, however it ends."""
         return FileLock(self.root / "work" / f"{name}.lock")
+
+    def drop_drafts(self, key: str) -> None:
+        """Remove what a killed worker left, unless another run has taken up its job."""
+        if (drafts := self.root / "work" / key).exists():
+            with suppress(Timeout), self.lock(key).acquire(blocking=False):
+                shutil.rmtree(drafts, ignore_errors=True)
 
     def fetch(self, key: str, make: Callable[[Path], Record]) -> Record:
         """The record of `key`. If there is none, `make` fills a folder and returns it."""

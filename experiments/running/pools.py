@@ -4,7 +4,8 @@ import os
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from experiments.running.cache import Cache
@@ -17,6 +18,7 @@ from treebanks.support.threads import count_jobs
 
 _CONNECT_SECONDS = 10
 _QUEUED_ON_CLUSTER = 1000
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
 class Pool(NamedTuple):
@@ -32,11 +34,9 @@ def open_pool(jobs: int | None, scheduler: str | None) -> Iterator[Pool]:
     elif (count := count_jobs(jobs)) == 1:
         yield Pool(_work_here, 1)
     else:
-        processes = _Processes()
-        try:
+        # A worker that is killed cannot remove its temporary files, such as a copy of the corpus.
+        with TemporaryDirectory() as scratch, closing(_Processes(scratch)) as processes:
             yield Pool(processes.submit, count)
-        finally:
-            processes.close()
 
 
 def _work_here(job: Job, cache: Cache) -> Future[Any]:
@@ -52,7 +52,9 @@ def _work_here(job: Job, cache: Cache) -> Future[Any]:
 class _Processes:
     """An executor for each process: in a shared one, a crash would fail every job under way."""
 
-    def __init__(self) -> None:
+    def __init__(self, scratch: str) -> None:
+        self._scratch = scratch
+        self._given: list[tuple[Job, Cache]] = []
         self._latest: dict[Any, Future[Any]] = {}
         # loky replaces a worker that has grown by 300 MB, which loses no job.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
@@ -61,6 +63,7 @@ class _Processes:
         # Unlike multiprocessing's, these workers do not run the user's script again.
         from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
+        self._given.append((job, cache))
         for executor in [each for each, future in self._latest.items() if future.done()]:
             try:
                 self._latest[executor] = executor.submit(work_on, job, cache)
@@ -71,7 +74,7 @@ class _Processes:
             1,
             initializer=start_worker,
             initargs=(os.getpid(),),
-            env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"},
+            env=_ONE_THREAD | {"TMPDIR": self._scratch},
         )
         self._latest[executor] = executor.submit(work_on, job, cache)
         return self._latest[executor]
@@ -79,6 +82,8 @@ class _Processes:
     def close(self) -> None:
         for executor, future in self._latest.items():
             executor.shutdown(kill_workers=not future.done())
+        for job, cache in self._given:
+            cache.drop_drafts(job.key)
 
 
 @contextmanager

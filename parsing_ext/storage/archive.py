@@ -1,11 +1,13 @@
 """A zip of plain NumPy arrays and one JSON header. Opening it runs no code."""
 
+import io
 import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from types import SimpleNamespace
+from typing import IO, Any
 
 import numpy as np
 
@@ -32,7 +34,7 @@ def write_archive(
 ) -> None:
     """The same content gives the same bytes."""
     header = {"kind": f"synparse {kind}", "format": version, "written_by": __version__, **header}
-    with write_bytes(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with write_bytes(path) as stream, zipfile.ZipFile(_forward_only(stream), "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header), zipfile.ZIP_DEFLATED)
         for name, array in arrays.items():
             member = zipfile.ZipInfo(f"{name}.npy")
@@ -40,6 +42,11 @@ def write_archive(
                 member.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(member, "w", force_zip64=True) as file:
                 np.lib.format.write_array(file, np.ascontiguousarray(array), allow_pickle=False)
+
+
+def _forward_only(stream: IO[bytes]) -> Any:
+    """Or zipfile would seek back to mend headers, which fails under gzip and when appending."""
+    return SimpleNamespace(write=stream.write, flush=stream.flush)
 
 
 def _shrinks(array: np.ndarray) -> bool:
@@ -101,7 +108,8 @@ def read_archive(path: StrPath, kind: str, version: int) -> Iterator[Archive]:
             cause = f"not a synparse {kind}" if start else "the file is empty"
             raise SynparseError(f"{path}: {cause}")
         try:
-            with zipfile.ZipFile(stream) as file:
+            whole = stream if stream.seekable() else io.BytesIO(start + stream.read())
+            with zipfile.ZipFile(whole) as file:
                 if sum(member.file_size for member in file.infolist()) > MAX_UNPACKED_BYTES:
                     raise SynparseError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB")
                 archive = Archive(file) if _HEADER in file.namelist() else None

@@ -1,5 +1,6 @@
 """The state of training after a round, from which a later run carries on."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,20 @@ from parsing_ext.lexicon.lexicon import Substates
 from parsing_ext.storage.archive import read_archive, write_archive
 from parsing_ext.training.rounds import State
 from treebanks.support.errors import SynparseError
+from treebanks.support.files import StrPath, check_output
 
 _FORMAT = 1
+
+
+def check_checkpoint(path: StrPath, inputs: Iterable[object] = ()) -> None:
+    """Refuse a place where training cannot write, or would replace anything but a checkpoint."""
+    check_output(path, inputs)
+    if Path(path).is_file() and Path(path).stat().st_size:
+        try:
+            with read_archive(path, "checkpoint", _FORMAT):
+                pass
+        except SynparseError as error:
+            raise SynparseError(f"{error}; training would replace it, so move it first") from error
 
 
 def save_checkpoint(path: Path, fingerprint: str, rounds: int, states: list[State]) -> None:

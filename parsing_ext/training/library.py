@@ -8,6 +8,7 @@ from typing import Any
 from embeddings.formats import VectorSource, load_vectors
 from parsing_ext.parser import Parser
 from parsing_ext.settings import Settings
+from parsing_ext.storage.checkpoint import check_checkpoint
 from parsing_ext.training.held_out import parse_trees, try_on_dev
 from parsing_ext.training.train import Run, check_settings, train_model
 from treebanks.evalb.scoring import Score, evalb
@@ -44,6 +45,8 @@ def train_parser(
     choices = [Settings(beta=float(value), **settings) for value in betas]
     if len(choices) != 1 and not (choices and dev is not None and choices[0].lexicon == "pooled"):
         raise SynparseError("choosing among values of --beta needs --lexicon pooled and --dev")
+    if checkpoint is not None:
+        check_checkpoint(checkpoint, [treebank, embeddings, dev])
     trees, vectors = _read(treebank, embeddings, choices[0], limit, encoding)
     held_out = None if dev is None else read_treebank(dev, encoding=encoding)
     if held_out is not None and (note := check_held_out((trees, held_out))):

@@ -3,16 +3,12 @@
 import atexit
 import gc
 import io
-import os
 import sys
-from importlib import import_module
-from typing import Annotated
-
-import typer
+from functools import partial
 
 from treebanks.support.errors import SynparseError
-from treebanks.support.progress import show_progress
-from treebanks.support.version import __version__
+from treebanks.support.interrupts import run_interruptibly
+from treebanks.support.progress import discard_rest, log, show_progress
 
 # Each is a module here, with `_` for `-`, whose `command` is a function or a group of commands.
 COMMANDS: list[str] = [
@@ -31,57 +27,48 @@ COMMANDS: list[str] = [
 ]
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"synparse {__version__}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """Train word vectors and parsers, parse text, and score both.
-
-    Example: echo "Owls hunt mice." | synparse parse
-    """
-
-
-def build_app(names: list[str]) -> typer.Typer:
-    app = typer.Typer(
-        callback=_root, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
-    )
-    for name in names:
-        command = import_module(f"synparse.cli.{name.replace('-', '_')}").command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
-    return app
-
-
 def main(arguments: list[str] | None = None) -> None:
     """Run one command. A user's mistake ends in one line and a non-zero status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # the process is ours, and so are its signals
+        run_interruptibly(partial(main, sys.argv[1:]))
+        return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # for file names
     gc.set_threshold(100_000)  # imports and trees make many objects and next to no garbage
     atexit.register(gc.freeze)  # nor is it worth a search through them at exit
     show_progress()
     try:
-        named = [name for name in arguments[:1] if name in COMMANDS]
         try:
-            build_app(named or COMMANDS)(arguments, prog_name="synparse")
+            _run(arguments)
         finally:
-            sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has all it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _flush()
     except (SynparseError, OSError) as error:
-        print(f"synparse: {error}", file=sys.stderr)
+        log.error(f"synparse: {error}")
         sys.exit(1)
     except MemoryError:
-        print("synparse: out of memory; try a smaller input or fewer --jobs", file=sys.stderr)
+        log.error("synparse: out of memory; try a smaller input or fewer --jobs")
         sys.exit(1)
     finally:
         show_progress(False)
+
+
+def _run(arguments: list[str]) -> None:
+    from synparse.cli.app import build_app  # only now that Ctrl-C is answered
+
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    try:
+        build_app(named or COMMANDS)(arguments, prog_name="synparse")
+    except SystemExit as stop:
+        # Typer makes a failure of it, but the reader, such as `head`, has all it wants.
+        if not isinstance(stop.__context__, BrokenPipeError):
+            raise
+        discard_rest(sys.stdout)
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        discard_rest(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise

@@ -13,7 +13,10 @@ from treebanks.support.files import DEFAULT_ENCODING, check_output
 
 def command(
     text: Annotated[list[Path], Argument(help="Files or folders of text; - is standard input.")],
-    output: Annotated[Path, Option(help="The vectors: word2vec text, or binary if named .bin.")],
+    output: Annotated[
+        Path,
+        Option(help="The vectors: word2vec text, or binary if named .bin; - is standard output."),
+    ],
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = Settings.method,
     input: Annotated[
         str, Option(help="text (running text) or tokens (a tokenised sentence a line).")
@@ -44,7 +47,7 @@ def command(
 
     Example: synparse embed text.txt --tokens-like train.mrg --output words.vec
     """
-    check_output(output, [*text, tokens_like])
+    check_output(output, [text, tokens_like], side=True)
 
     from embeddings.formats import save_vectors
     from embeddings.training import train_vectors

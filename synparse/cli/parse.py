@@ -7,7 +7,15 @@ from typing import Annotated
 import typer
 
 from synparse.cli.options import Encoding, Jobs, Sections, SkipInvalid
-from treebanks.support.files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, write_text
+from treebanks.support.files import (
+    DEFAULT_ENCODING,
+    STANDARD_STREAM,
+    check_output,
+    plain_suffix,
+    write_text,
+)
+
+_FORMAT_BY_SUFFIX = {".svg": "svg", ".jsonl": "jsonl"}
 
 
 def command(
@@ -20,7 +28,14 @@ def command(
     kind: Annotated[
         str, typer.Option("--input", help="text, lines, tokens, tagged, trees or jsonl.")
     ] = "text",
-    layout: Annotated[str, typer.Option("--format", help="ptb, pretty, jsonl or svg.")] = "ptb",
+    layout: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            help="ptb, pretty, jsonl or svg.",
+            show_default="what --output's name says, or ptb",
+        ),
+    ] = None,
     output: Annotated[
         Path | None, typer.Option(help="The file to write.", show_default="standard output")
     ] = None,
@@ -38,8 +53,8 @@ def command(
 
     Example: echo "Owls hunt mice." | synparse parse
     """
-    if output is not None:
-        check_output(output, [file, model])
+    check_output(output, [file, model or Path(__file__).parent.with_name("english.model")])
+    layout = layout or _FORMAT_BY_SUFFIX.get(plain_suffix(output or STANDARD_STREAM), "ptb")
     if str(file) == STANDARD_STREAM and sys.stdin.isatty():
         jobs = 1  # threads read ahead, and a person waits for each tree before typing more
 

@@ -34,10 +34,11 @@ def plot(
 
     Example: synparse plot words.vec --tags train.mrg --output words.png
     """
+    check_output(output, [vectors, tags, tag_set])
+
     from embeddings.picture import picture_format, plot_vectors
     from treebanks.tagged import count_tags
 
-    check_output(output, [*vectors, *tags])
     picture_format(output)
     counts = count_tags(tags, format=tag_format, encoding=encoding)
     plot_vectors(load_named(vectors, format, encoding), counts, output, tag_set=tag_set)

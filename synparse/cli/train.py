@@ -1,5 +1,7 @@
 """`synparse train`."""
 
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +11,7 @@ from parsing_ext.lexicon.table import LEXICONS
 from parsing_ext.settings import Settings
 from synparse.cli.options import Encoding, Jobs, Sections, Seed, SkipInvalid
 from treebanks.support.errors import SynparseError
-from treebanks.support.files import DEFAULT_ENCODING, check_output
+from treebanks.support.files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, is_stream
 from treebanks.support.progress import log
 
 _BY_SIZE = "follows the treebank's size"
@@ -17,7 +19,9 @@ _BY_SIZE = "follows the treebank's size"
 
 def command(
     treebanks: Annotated[list[Path], typer.Argument(help="Bracketed trees: files or folders.")],
-    output: Annotated[Path | None, typer.Option(help="The model file to write.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="The model file to write; - is standard output.")
+    ] = None,
     embeddings: Annotated[Path | None, typer.Option(help="Word vectors for the lexicon.")] = None,
     dev: Annotated[
         Path | None, typer.Option(help="Trees to report an F1 and calibrate confidences on.")
@@ -67,22 +71,25 @@ def command(
     """
     if output is None and folds is None:
         raise SynparseError("name the model file to write with --output")
-    if output is not None:
-        check_output(output, [*treebanks, embeddings, dev])
+    inputs = [treebanks, embeddings, dev]
+    check_output(output, inputs)
+    checkpoint = None if output is None or is_stream(output) else Path(f"{output}.checkpoint")
+    if resume and output is not None and checkpoint is None:
+        raise SynparseError("--resume needs a file as --output, since the checkpoint is beside it")
+    if str(output) == STANDARD_STREAM and (folds is not None or sys.stdout.isatty()):
+        raise SynparseError("a model cannot share standard output with a terminal or --folds")
     betas = _numbers(beta)
     if folds is not None and len(betas) > 1:
         raise SynparseError("--folds takes one value of --beta")
 
     from embeddings.formats import load_vectors
+    from parsing_ext.storage.checkpoint import check_checkpoint
     from parsing_ext.training.library import cross_validate, train_parser
+    from parsing_ext.training.train import check_settings
     from treebanks.evalb.summary import format_summary
     from treebanks.reader import read_treebank
 
-    reading: dict[str, Any] = {"encoding": encoding, "skip_invalid": skip_invalid}
-    trees = read_treebank(treebanks, limit=limit, sections=sections, **reading)
-    held_out = None if dev is None else read_treebank(dev, **reading)
     shared: dict[str, Any] = {
-        "embeddings": embeddings and load_vectors(embeddings, encoding=encoding),
         "lexicon": lexicon,
         "splits": splits,
         "grammars": grammars,
@@ -93,18 +100,31 @@ def command(
         "features": None if features is None else features.replace(",", " ").split(),
         "buckets": buckets,
         "seed": seed,
+    }
+    for value in betas:
+        check_settings(Settings(beta=value, **shared), embeddings is not None)
+    if checkpoint is not None:
+        check_checkpoint(checkpoint, inputs)
+
+    reading: dict[str, Any] = {"encoding": encoding, "skip_invalid": skip_invalid}
+    trees = read_treebank(treebanks, limit=limit, sections=sections, **reading)
+    held_out = None if dev is None else read_treebank(dev, **reading)
+    shared |= {
+        "embeddings": embeddings and load_vectors(embeddings, encoding=encoding),
         "jobs": jobs,
     }
     if folds is not None:
-        print(format_summary(cross_validate(trees, folds, beta=betas[0], **shared)))
+        summary = format_summary(cross_validate(trees, folds, beta=betas[0], **shared))
+        with suppress(BrokenPipeError):  # the model is still wanted
+            print(summary)
     if output is not None:
-        checkpoint = output.with_name(f"{output.name}.checkpoint")
         parser = train_parser(
             trees, dev=held_out, beta=betas, checkpoint=checkpoint, resume=resume, **shared
         )
         parser.save(output)
-        checkpoint.unlink(missing_ok=True)
-        log.info(f"Wrote {output}.")
+        if checkpoint is not None:
+            checkpoint.unlink(missing_ok=True)
+            log.info(f"Wrote {output}.")
 
 
 def _numbers(text: str) -> list[float]:

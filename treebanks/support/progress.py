@@ -1,11 +1,13 @@
 """Progress and notes on standard error. The library is quiet until `show_progress` is called."""
 
 import logging
+import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import IO
 
 log = logging.getLogger("synparse")
 log.addHandler(logging.NullHandler())
@@ -14,10 +16,18 @@ _SECONDS_BETWEEN_LINES = 10
 _one_bar = threading.Lock()  # a terminal has room for one live bar; inner tasks stay silent
 
 
+def discard_rest(stream: IO[str]) -> None:
+    """Send what is still written to a broken standard stream nowhere, the flush at exit too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time, since a live bar replaces the stream to print above itself.
-        print(record.getMessage(), file=sys.stderr, flush=True)
+        try:
+            print(record.getMessage(), file=sys.stderr, flush=True)
+        except BrokenPipeError:  # the work is still wanted, if its notes are not
+            discard_rest(sys.stderr)
 
 
 _handler = _StandardError()

@@ -1,0 +1,38 @@
+"""The Typer application that holds the commands."""
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from treebanks.support.version import __version__
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"synparse {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Train word vectors and parsers, parse text, and score both.
+
+    Example: echo "Owls hunt mice." | synparse parse
+    """
+
+
+def build_app(names: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_root, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+    for name in names:
+        command = import_module(f"synparse.cli.{name.replace('-', '_')}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
