@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from experiments.designs.overlap import check_splits
 from experiments.designs.planner import Planner
 from experiments.designs.table import plan_runs
 from experiments.report.folder import check_results, write_results
@@ -84,9 +85,13 @@ def run_study(
         for note in _missing_extras(job.extra for job in missing) if scheduler is None else ():
             log.warning(f"Some jobs will fail: {note}")
         with open_pool(jobs, scheduler) as pool:
+            checked: set[tuple[str, str]] = set()
             while missing:  # results choose further runs, such as those on test
                 log.info(f"Jobs to run: {len(missing):,}.")
-                run_jobs(missing, pool, outcomes)
+                fresh = [pair for keys, pair in planner.held_out.items() if keys not in checked]
+                check_splits(fresh, pool, outcomes)
+                checked.update(planner.held_out)
+                run_jobs(outcomes.missing(missing), pool, outcomes)
                 runs = plan_runs(planner, outcomes)
                 missing = outcomes.missing(_jobs(runs))
     rows = [describe_run(name, run, outcomes) for name, own in runs.items() for run in own]

@@ -21,7 +21,7 @@ VERSIONS = {
     "lexicon featured": 2,
     "lexicon learned": 2,
     "span scorer": 2,
-    "decoding": 1,
+    "decoding": 2,
     "oov nearest": 2,
     "benepar": 1,
     "evalb": 1,

@@ -29,6 +29,7 @@ class Settings:
     signatures: str | None = None
     beta: float = 6.0
     neighbours: int = 20
+    uncapped: bool = False
     features: tuple[str, ...] | None = None
     buckets: int = 10
     span_scorer: bool = False

@@ -33,7 +33,7 @@ TreeSource = StrPath | Iterable[Any]
 
 _TREES_PER_BATCH = 500
 # In a folder these are not read, since they often quote trees, unless named as treebanks are.
-_PAPERWORK = re.compile(
+PAPERWORK = re.compile(
     r"(readme|licen[cs]e|copying)\b(?!.*\.(mrg|psd|ptb|penn|parse|trees?)\b)", re.IGNORECASE
 )
 
@@ -168,7 +168,7 @@ def _read_files(
     paths: list[StrPath], encoding: str, sections: str | None, skip_invalid: bool
 ) -> Iterator[tuple[Path, Forest]]:
     named = set(map(Path, paths))
-    files = [f for f in list_files(paths) if f in named or not _PAPERWORK.match(f.name)]
+    files = [f for f in list_files(paths) if f in named or not PAPERWORK.match(f.name)]
     if not files:
         raise SynparseError(f"{paths[0]}: the folder has no treebank files")
     if sections is not None:

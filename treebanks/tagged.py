@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import lru_cache, partial
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any, cast
@@ -55,8 +56,13 @@ def count_tags(
             pair, count = ((key, value), 1) if isinstance(key, str) else (key, value)
             counts[pair] = count  # type: ignore[index, assignment]
     else:
-        for item in [source] if isinstance(source, str | os.PathLike) else source:
-            counts.update(_tokens(item, format, encoding))
+        items = [source] if isinstance(source, str | os.PathLike) else source
+        # Trees go together, since one alone does not show its treebank's conventions.
+        for are_trees, run in groupby(items, lambda item: hasattr(item, "label")):
+            if are_trees:
+                counts.update(_read_treebank(run, encoding))
+            for item in () if are_trees else run:
+                counts.update(_tokens(item, format, encoding))
     if not counts:
         named = source if isinstance(source, str | os.PathLike) else "--tags"
         raise SynparseError(f"{named}: no tagged words found")
@@ -66,8 +72,6 @@ def count_tags(
 def _tokens(item: Any, format: str | None, encoding: str) -> Iterable[Tagged]:
     if isinstance(item, str | os.PathLike):
         return _read_path(Path(item), format, encoding)
-    if hasattr(item, "label"):
-        return _read_treebank([item], encoding)
     is_pair = isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str)
     return ((word, _plain_tag(tag)) for word, tag in ([item] if is_pair else item))
 
@@ -100,18 +104,22 @@ def _read_collection(
     encoding: str,
 ) -> Iterator[Tagged]:
     """The tagged files of a folder or archive, each given with its name for messages."""
-    others, has_tags = [], False
+    others, treebank, has_tags = [], [], False
     with task("Reading tags", count) as advance:
         for name, file in files:
             try:
-                if found := _format_among_others(file, encoding):
-                    has_tags = True
-                    yield from _READERS[format or found](file, encoding)
-                else:
+                found = _format_among_others(file, encoding)
+                has_tags |= found is not None
+                if found is None:
                     others.append(file.name)
+                elif (format or found) == "treebank" and path.is_dir():
+                    treebank.append(file)
+                else:
+                    yield from _READERS[format or found](file, encoding)
             except SynparseError as error:
                 raise SynparseError(str(error).replace(str(file), name)) from error
             advance(1)
+    yield from _read_treebank(treebank, encoding)
     if not has_tags:
         raise SynparseError(f"{path}: no file in it has tags; {_EXPECTED}, in the --encoding given")
     if others:
@@ -142,9 +150,9 @@ def _members(path: Path) -> Generator[tuple[str, Path], None, None]:
 
 def _format_among_others(path: Path, encoding: str) -> str | None:
     """None for what lies beside a corpus: paperwork that may quote it, statistics, pictures."""
-    from treebanks.reader import _PAPERWORK
+    from treebanks.reader import PAPERWORK
 
-    if _PAPERWORK.match(path.name) or _is_archive(path):
+    if PAPERWORK.match(path.name) or _is_archive(path):
         return None
     if plain_suffix(path) == ".xml":
         return "bnc" if _BNC.search(_head(path, encoding, "replace")) else None

@@ -40,7 +40,7 @@ def settings_labels(settings: Settings) -> dict[str, Any]:
     """The columns of the results for a parser's settings, less those that it does not read."""
     unused = {"seed"}
     if settings.lexicon != "pooled":
-        unused |= {"beta", "neighbours"}
+        unused |= {"beta", "neighbours", "uncapped"}
     if settings.lexicon != "featured":
         unused |= {"features", "buckets"}
     labels = {key: value for key, value in asdict(settings).items() if key not in unused}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from embeddings.vector_files.extras import extras_path
+from experiments.designs.overlap import HeldOut
 from experiments.running.jobs import Job, Run
 from experiments.spec.loading import Spec, within
 from experiments.spec.schema import FULL, BeneparTable
@@ -69,6 +70,7 @@ class Planner:
         self.spec, self.sources = spec, sources
         self._runs = 0
         self.later = 0  # runs that only earlier results can choose
+        self.held_out: dict[tuple[str, str], HeldOut] = {}  # by the keys of the two splits
         self._splits, self._corpora = cache(self._split), cache(self._corpus)
         self.space = cache(self._space)
 
@@ -221,7 +223,8 @@ class Planner:
         return _with_vectors(job, vectors if settings.oov == "nearest" else None)
 
     def _training(self, settings: Settings, vectors: Vectors | None, trial: Trial) -> Job:
-        unused = ("seed",) if settings.lexicon == "pooled" else ("seed", "beta", "neighbours")
+        self._keep_apart(trial)
+        unused = ["seed", *["beta", "neighbours", "uncapped"] * (settings.lexicon != "pooled")]
         options = {key: value for key, value in asdict(settings).items() if key not in unused}
         used = [f"lexicon {settings.lexicon}", *["span scorer"] * settings.span_scorer]
         used += ["lexicon counts"] * (settings.lexicon == "pooled")
@@ -237,6 +240,13 @@ class Planner:
         )
         return _with_vectors(job, vectors)
 
+    def _keep_apart(self, trial: Trial) -> None:
+        train, gold = self.split(trial.train, "train"), self.split(trial.test, trial.split)
+        first = int(trial.size) if trial.size != FULL and trial.sample == "first" else None
+        if earlier := self.held_out.get((train.key, gold.key)):
+            first = first and earlier.first and max(first, earlier.first)
+        self.held_out[train.key, gold.key] = HeldOut(train, gold, first)
+
     def _scoring(self, task: str, title: str, versions: dict[str, int], trial: Trial) -> Job:
         settings = {"sentences": trial.sentences, "spmrl": self.spec.treebanks[trial.test].spmrl}
         inputs = {"gold": self.split(trial.test, trial.split)}
@@ -249,6 +259,7 @@ class Planner:
         )
         if table.model is not None:
             return replace(job, files={"model": self.sources.named([table.model])})
+        self._keep_apart(trial)
         encoder = str(table.encoder)
         is_local = encoder.startswith((".", "/", "~")) or self.sources.beside_spec(encoder).is_dir()
         model = Job(

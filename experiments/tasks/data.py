@@ -41,6 +41,10 @@ def read_split(work: Workspace) -> dict[str, Any]:
     return {"trees": len(lines)}
 
 
+def split_trees(folder: Path) -> list[Tree]:
+    return _parse(_lines(folder))
+
+
 def training_trees(work: Workspace) -> list[Tree]:
     lines, size = _lines(work.input("train")), work.settings["size"]
     if size is None:

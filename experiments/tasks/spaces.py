@@ -1,6 +1,7 @@
 """Making embedding spaces, and reading them back."""
 
 import json
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from embeddings.training import train_vectors
 from experiments.running.cache import Workspace
 from experiments.tasks.data import TOKENS
 from treebanks.support.errors import SynparseError
-from treebanks.word_vectors import WordVectors, unpack_json
+from treebanks.word_vectors import WordVectors, pack_json, unpack_json
 
 _VECTORS, _WORDS = "vectors.npz", "words.json"
 
@@ -27,8 +28,8 @@ def load_space(work: Workspace) -> dict[str, Any]:
 
 
 def _keep(vectors: WordVectors, folder: Path) -> dict[str, Any]:
-    arrays: dict[str, Any] = vectors.to_arrays() | {"matrix": vectors.matrix}
-    np.savez(folder / _VECTORS, **arrays)
+    arrays: dict[str, Any] = vectors.extra_arrays()
+    np.savez(folder / _VECTORS, words=pack_json(vectors.words), matrix=vectors.matrix, **arrays)
     has_subwords = vectors.subwords is not None
     return {"vocabulary": len(vectors.words), "dim": vectors.dim, "has_subwords": has_subwords}
 
@@ -38,7 +39,8 @@ def share_vocabulary(work: Workspace) -> dict[str, Any]:
     vocabularies = []
     for name in work.job.inputs:
         with np.load(work.input(name) / _VECTORS) as arrays:
-            vocabularies.append(set(unpack_json(arrays["words"])))
+            filled = arrays["matrix"].any(1).tolist()
+            vocabularies.append(set(compress(unpack_json(arrays["words"]), filled)))
     if not (words := set.intersection(*vocabularies)):
         raise SynparseError("the spaces have no word in common")
     (work.output / _WORDS).write_text(json.dumps(sorted(words)))
@@ -50,7 +52,8 @@ def read_space(work: Workspace, name: str = "space") -> WordVectors:
     subwords = work.settings.get("subwords", False)
     with np.load(work.input(name) / _VECTORS) as arrays:
         wanted = [key for key in arrays if subwords or not key.startswith("subwords.")]
-        space = WordVectors.from_arrays({key: arrays[key] for key in wanted})
+        kept = {key: arrays[key] for key in wanted}
+    space = WordVectors.with_extras(unpack_json(kept["words"]), kept["matrix"], kept)
     if "shared" not in work.job.inputs:
         return space
     shared = set(json.loads((work.input("shared") / _WORDS).read_bytes()))

@@ -100,8 +100,8 @@ def require(condition: object, what: str) -> None:
 
 
 @contextmanager
-def read_archive(path: StrPath, kind: str, version: int) -> Iterator[Archive]:
-    """Whatever goes wrong in the block is reported as damage to the file."""
+def read_archive(path: StrPath, kind: str, newest: int) -> Iterator[Archive]:
+    """A file of any format up to `newest`. Whatever goes wrong in the block is damage to it."""
     with open_bytes(path) as stream:
         start = stream.read(2)
         if start != b"PK":
@@ -115,10 +115,10 @@ def read_archive(path: StrPath, kind: str, version: int) -> Iterator[Archive]:
                 archive = Archive(file) if _HEADER in file.namelist() else None
                 if archive is None or archive.header["kind"] != f"synparse {kind}":
                     raise SynparseError(f"not a synparse {kind}")
-                if archive.header["format"] != version:
+                if archive.header["format"] not in range(1, newest + 1):
                     raise SynparseError(
                         f"its format is {archive.header['format']!r} and this synparse reads "
-                        f"format {version}; upgrade synparse"
+                        f"formats up to {newest}; upgrade synparse"
                     )
                 yield archive
         except SynparseError as error:

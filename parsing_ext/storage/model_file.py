@@ -16,13 +16,13 @@ from parsing_ext.lexicon.signatures import SIGNATURES
 from parsing_ext.model import Member, Model, Projection
 from parsing_ext.settings import MAX_SPLITS, Settings
 from parsing_ext.storage.archive import Archive, read_archive, require, write_archive
+from parsing_ext.storage.migrations import FORMAT, migrate
 from parsing_ext.storage.packing import pack, unpack
 from treebanks.support.files import StrPath
 from treebanks.support.simd import padded
 from treebanks.token_habits import TokenHabits
 from treebanks.word_vectors import WordVectors
 
-FORMAT = 1
 _LEXICON_NUMBERS = ("substate_strength", "smoothing", "guessed_mass")
 _LEXICON_ARRAYS = ("entry_keys", "entry_counts", "strengths", "tag_shares", "sparse_keys")
 
@@ -75,6 +75,7 @@ def _grammar_arrays(prefix: str, grammar: Grammar) -> dict[str, np.ndarray]:
 
 def load_model(path: StrPath) -> Model:
     with read_archive(path, "model", FORMAT) as archive:
+        migrate(archive)
         header = archive.header
         settings = Settings(**header["settings"])
         require(settings.signatures in SIGNATURES and settings.grammars, "settings")

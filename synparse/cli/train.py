@@ -50,6 +50,9 @@ def command(
     neighbours: Annotated[
         int, typer.Option(help="pooled: neighbours of a word.")
     ] = Settings.neighbours,
+    uncapped: Annotated[
+        bool, typer.Option("--uncapped", help="pooled: borrow without limit, as in the paper.")
+    ] = False,
     features: Annotated[
         str | None, typer.Option(help="featured: any of identity,morphology,embedding.")
     ] = None,
@@ -97,6 +100,7 @@ def command(
         "oov": oov,
         "signatures": signatures,
         "neighbours": neighbours,
+        "uncapped": uncapped,
         "features": None if features is None else features.replace(",", " ").split(),
         "buckets": buckets,
         "seed": seed,

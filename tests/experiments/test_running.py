@@ -220,3 +220,19 @@ def test_a_malformed_scheduler_address_gets_one_line(tiny, cli):
     )
     assert (done.status, done.err.count("\n")) == (1, 1)
     assert "no Dask scheduler" in done.err
+
+
+def test_a_study_that_tests_on_its_training_trees_is_refused_before_training(tiny):
+    spec = tiny.read_text().replace('test = "dev.mrg"', 'test = "train.mrg"')
+    tiny.write_text(spec.replace("sizes = 40", 'sizes = "full"'))
+    with pytest.raises(synparse.SynparseError, match=r"main test: .* are also training trees"):
+        synparse.run_study(tiny, tiny.parent / "out", jobs=1)
+    assert not list(tiny.parent.rglob("*.model"))
+
+
+def test_a_study_counts_long_held_out_sentences_that_it_trains_on(tiny, caplog):
+    trees = synparse.read_trees(tiny.parent / "train.mrg", limit=6)
+    with (tiny.parent / "dev.mrg").open("a", encoding="utf-8") as dev:
+        dev.writelines(f"{tree}\n" for tree in trees)
+    assert synparse.run_study(tiny, tiny.parent / "out", jobs=1).failures == []
+    assert caplog.text.count("Also in training") == 1

@@ -100,3 +100,16 @@ def test_a_few_long_dev_trees_in_training_are_counted(trees, dev, caplog):
 def test_folds_of_a_treebank_that_is_given_twice_are_refused(trees):
     with pytest.raises(synparse.SynparseError, match="40 of the 40 held-out trees"):
         synparse.cross_validate(trees[:20] * 2, 2)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_trees_before_an_empty_sentence_come_with_its_index(parser, jobs):
+    trees = parser.parse_sents(["Elk graze.", "Owls hunt.", "", "Rain fell."], jobs=jobs)
+    assert [next(trees).leaves()[0] for _ in range(2)] == ["Elk", "Owls"]
+    with pytest.raises(synparse.SynparseError, match="at index 2: the sentence has no tokens"):
+        next(trees)
+
+
+def test_jobs_must_be_whole(parser):
+    with pytest.raises(TypeError, match="jobs must be a whole number"):
+        parser.parse_text("Elk graze.", jobs=2.5)

@@ -71,7 +71,7 @@ def test_a_very_large_beta_gives_the_count_lexicon(trees, dev, vectors):
 def test_pooling_is_equation_one(trees, vectors):
     partial = WordVectors(vectors.words[50:], vectors.matrix[50:].astype(np.float16))
     parser = synparse.train_parser(
-        trees, lexicon="pooled", embeddings=partial, beta=2, neighbours=3
+        trees, lexicon="pooled", embeddings=partial, beta=2, neighbours=3, uncapped=True
     )
     lexicon, uses = parser.model.lexicon, flatten(trees, "english").uses
     own = np.zeros((len(uses.words), uses.tag_count))
@@ -84,6 +84,21 @@ def test_pooling_is_equation_one(trees, vectors):
     assert not found.all()
     entries = lexicon.look_up(lexicon.forms(uses.words)).entries
     assert lexicon.entry_counts[entries] == pytest.approx(own, rel=1e-3, abs=1e-4)
+
+
+def test_common_words_that_crowd_together_keep_their_own_tags(trees, vectors):
+    crowded = vectors.matrix.copy()
+    crowded[vectors.rows(["the", "of", "and", "to", ",", ".", "in", "was"])] *= 1e-3
+
+    def own_share(**options):
+        space = WordVectors(vectors.words, crowded)
+        parser = synparse.train_parser(trees, lexicon="pooled", embeddings=space, **options)
+        lexicon = parser.model.lexicon
+        counts = lexicon.entry_counts[lexicon.look_up(lexicon.forms(["the"])).entries[0]]
+        return counts[parser.model.closure.skeleton.tags.index("DT")] / counts.sum()
+
+    assert own_share(splits=0, uncapped=True) < 0.5
+    assert own_share(splits=0) > 0.95
 
 
 @pytest.mark.parametrize("name", ["counts", "pooled", "featured"])

@@ -14,6 +14,7 @@ from treebanks.word_vectors import WordVectors
 SETTINGS = {
     "learned": {"lexicon": "learned"},
     "featured": {"lexicon": "featured", "features": ["identity", "embedding"]},
+    "pooled": {"lexicon": "pooled"},
     "nearest": {"lexicon": "counts", "oov": "nearest"},
 }
 

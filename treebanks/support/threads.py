@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextvars import ContextVar
+from numbers import Integral
 from threading import Event
 from typing import TypeVar
 
@@ -36,9 +37,11 @@ def count_jobs(jobs: int | None) -> int:
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))
         return os.cpu_count() or 1
+    if not isinstance(jobs, Integral):
+        raise TypeError(f"jobs must be a whole number, not {jobs!r}")
     if jobs < 1:
         raise SynparseError(f"--jobs must be 1 or more, not {jobs}")
-    return jobs
+    return int(jobs)
 
 
 def ordered_map(
@@ -66,8 +69,8 @@ def ordered_map(
         return function(item)
 
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
+        for future in _submitted(pool, work, items):
+            pending.append(future)
             while pending and (len(pending) > ahead * jobs or pending[0].done()):
                 yield pending.popleft().result()
         while pending:
@@ -78,6 +81,19 @@ def ordered_map(
         pool.shutdown(wait=not isinstance(error, KeyboardInterrupt), cancel_futures=True)
         raise
     _idle_pools[kind].append(pool)
+
+
+def _submitted(
+    pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Future[Result]]:
+    """An error in reading an item takes that item's turn, after the results before it."""
+    try:
+        for item in items:
+            yield pool.submit(work, item)
+    except Exception as error:
+        failed: Future[Result] = Future()
+        failed.set_exception(error)
+        yield failed
 
 
 def _while_wanted(items: Iterable[Item]) -> Iterator[Item]:
