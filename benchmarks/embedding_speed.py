@@ -21,7 +21,7 @@ from typing import Any
 
 from timing import Timing, run
 
-from embeddings.methods.table import METHODS
+from embeddings.methods.registry import METHODS
 from treebanks.support.files import write_text
 
 DIM, WINDOW, EPOCHS, MIN_COUNT = 50, 1, 5, 20

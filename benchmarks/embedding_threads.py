@@ -9,10 +9,10 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from embeddings.corpus import Corpus, encode_corpus
-from embeddings.corpus_text import read_blocks
+from embeddings.corpus.ids import Corpus, encode_corpus
+from embeddings.corpus.text import read_blocks
+from embeddings.methods.registry import load_method
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import load_method
 
 METHODS = ("scode-subword", "scode", "glove", "lexvec")
 TARGET = 1.7

@@ -12,9 +12,9 @@ from statistics import median
 
 from timing import Timing, run
 
-from treebanks.reader import read_trees
-from treebanks.tree import Tree
-from treebanks.writer import format_tree
+from treebanks.formats.read_trees import read_trees
+from treebanks.formats.write_trees import format_tree
+from treebanks.trees.tree import Tree
 
 TARGET = 3.0  # the most that our time may be, as a multiple of the program's
 

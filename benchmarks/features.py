@@ -18,9 +18,9 @@ from pathlib import Path
 
 from timing import run
 
-from embeddings.methods.table import METHODS
-from treebanks.reader import read_trees
-from treebanks.writer import format_tree
+from embeddings.methods.registry import METHODS
+from treebanks.formats.read_trees import read_trees
+from treebanks.formats.write_trees import format_tree
 
 TREES, SENTENCES, PARAGRAPHS = 500, 200, 2000  # the usual sizes
 MOST_GROWTH = 11  # of the time, for ten times the input

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from scipy.stats import spearmanr
 
-from experiments.statistics import LEVEL, correlate
+from experiments.report.statistics import LEVEL, correlate
 
 FAMILIES = np.repeat(np.arange(7), [3, 4, 4, 2, 2, 2, 3])  # as in the shipped study
 FAMILY_SHARE = 0.8  # of the variance

@@ -16,12 +16,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parsing_ext.inference.calibration import Calibration, fit_calibration
-from parsing_ext.training.held_out import judge_brackets, parse_raw
-from parsing_ext.training.library import train_parser
+from parsing_ext.api.held_out import judge_brackets, parse_raw
+from parsing_ext.api.train import train_parser
+from parsing_ext.calibration import Calibration, fit_calibration
 from treebanks.evalb.scoring import evalb
-from treebanks.reader import read_trees
-from treebanks.sentences import Parse, Sentence
+from treebanks.formats.read_trees import read_trees
+from treebanks.text.sentence import Parse, Sentence
 
 
 class Data(NamedTuple):

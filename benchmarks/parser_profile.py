@@ -16,15 +16,15 @@ from typing import Any
 import numba
 import numpy as np
 
+from parsing_ext.api.parser import Parser
+from parsing_ext.forests.forest import RULE, Forest
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference import search
 from parsing_ext.inference.coarse_grammar import CoarseGrammar
-from parsing_ext.inference.forest import RULE, Forest
-from parsing_ext.parser import Parser
-from treebanks.reader import read_trees
-from treebanks.sentences import Sentence
-from treebanks.support.jit import kernel
-from treebanks.support.simd import LANES, splat, total
+from treebanks.formats.read_trees import read_trees
+from treebanks.kernels.jit import kernel
+from treebanks.kernels.simd import LANES, splat, total
+from treebanks.text.sentence import Sentence
 
 BANDS = (0, 10, 20, 30, 40, 60, 100, 400)
 SENTENCES_A_BAND = 100

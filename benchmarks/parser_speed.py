@@ -13,11 +13,11 @@ from pathlib import Path
 
 from timing import Timing, run, typical
 
-from treebanks.binarise import below_repeats
 from treebanks.evalb.scoring import evalb
-from treebanks.reader import read_trees
-from treebanks.tree import Tree
-from treebanks.writer import format_tree
+from treebanks.formats.read_trees import read_trees
+from treebanks.formats.write_trees import format_tree
+from treebanks.trees.binarise import below_repeats
+from treebanks.trees.tree import Tree
 
 SYNPARSE = [sys.executable, "-m", "synparse"]
 JAVA = ["java", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8"]

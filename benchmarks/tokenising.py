@@ -11,10 +11,10 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from treebanks.reader import read_trees
+from treebanks.formats.read_trees import read_trees
 from treebanks.support.files import open_text
-from treebanks.tokenise import Tokeniser, learn_habits
-from treebanks.tree import Tree
+from treebanks.text.tokeniser import Tokeniser, learn_habits
+from treebanks.trees.tree import Tree
 
 TARGET_WORDS_PER_SECOND = 500_000
 SENTENCES_PER_PARAGRAPH = 10

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
-from embeddings.corpus import encode_corpus
-from embeddings.corpus_text import token_blocks
+from embeddings.corpus.ids import encode_corpus
+from embeddings.corpus.text import token_blocks
+from embeddings.methods.registry import load_method
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import load_method
-from treebanks.reader import TreeSource, read_trees
+from treebanks.formats.read_trees import TreeSource, read_trees
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
 from treebanks.support.progress import log
-from treebanks.tokenise import learn_habits
-from treebanks.word_vectors import WordVectors
+from treebanks.text.tokeniser import learn_habits
+from treebanks.vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -27,7 +27,7 @@ def train_embeddings(sources: StrPath | Iterable[StrPath], **options: Any) -> "K
     The options are those of `synparse embed`: method, dim, window, epochs, min_count, input,
     tokens_like, paper_preparation, positional, seed, jobs and encoding.
     """
-    from embeddings.keyed import to_keyed_vectors
+    from embeddings.files.keyed import to_keyed_vectors
 
     return to_keyed_vectors(train_vectors(sources, **options))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from experiments.designs.overlap import check_splits
 from experiments.designs.planner import Planner
-from experiments.designs.table import plan_runs
+from experiments.designs.registry import plan_runs
 from experiments.report.folder import check_results, write_results
 from experiments.report.results import describe_run
 from experiments.running.cache import Cache

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from parsing_ext.calibration import Calibration
+from parsing_ext.gaps.network import GapNetwork
 from parsing_ext.grammar.closure import Closure
-from parsing_ext.grammar.gaps import GapNetwork
 from parsing_ext.grammar.latent import Grammar
-from parsing_ext.inference.calibration import Calibration
 from parsing_ext.lexicon.lexicon import Lexicon, Substates
 from parsing_ext.settings import Settings
-from treebanks.token_habits import TokenHabits
-from treebanks.word_vectors import WordVectors
+from treebanks.text.habits import TokenHabits
+from treebanks.vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:
     from parsing_ext.spans.scorer import SpanScorer

@@ -13,14 +13,14 @@ import numpy as np
 
 import synparse
 from embeddings.training import train_vectors
+from parsing_ext.api.held_out import parse_trees, try_on_dev
+from parsing_ext.api.parser import Parser
 from parsing_ext.model import Member, Model
-from parsing_ext.parser import Parser
 from parsing_ext.storage.packing import rounded
-from parsing_ext.training.held_out import parse_trees, try_on_dev
-from treebanks.masc import clean_masc
-from treebanks.reader import read_trees
-from treebanks.tree import Tree
-from treebanks.word_vectors import WordVectors
+from treebanks.data.masc import clean_masc
+from treebanks.formats.read_trees import read_trees
+from treebanks.trees.tree import Tree
+from treebanks.vectors.word_vectors import WordVectors
 
 TEXTS = ("wikipedia-1", "wikipedia-2", "biomedical")
 MIN_COUNT = 10

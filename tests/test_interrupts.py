@@ -144,7 +144,7 @@ def test_a_signal_during_a_kernel_is_raised_when_it_has_returned(tmp_path):
     script = """\
 import signal, numpy as np
 from typing import NamedTuple
-from treebanks.support.jit import kernel
+from treebanks.kernels.jit import kernel
 class Inner(NamedTuple):
     values: np.ndarray
 class Outer(NamedTuple):
@@ -174,7 +174,7 @@ assert type(slow(0).inner) is Inner and slow(3).pair[1] == 3
 def test_a_signal_during_compiling_spoils_no_kernel(tmp_path):
     script = """\
 import signal, sys, numpy as np
-from treebanks.support.jit import kernel
+from treebanks.kernels.jit import kernel
 double = kernel(lambda values: values * 2)
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 interrupts = 0

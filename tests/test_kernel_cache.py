@@ -7,9 +7,9 @@ import sys
 SOURCES = {
     "numbers_": "FACTOR = 2\n",
     "shapes": "from typing import NamedTuple\nclass Pair(NamedTuple):\n a: int\n b: int\n",
-    "deep": "from treebanks.support.jit import helper\n@helper\ndef shift(x): return x + 10\n",
+    "deep": "from treebanks.kernels.jit import helper\n@helper\ndef shift(x): return x + 10\n",
     "near": (
-        "import deep\nfrom treebanks.support.jit import helper\n"
+        "import deep\nfrom treebanks.kernels.jit import helper\n"
         "@helper\ndef step(x): return deep.shift(x)\n"
     ),
     "unrelated": "def show(*values): print(*values)\n",
@@ -21,7 +21,7 @@ from near import step
 from numbers_ import FACTOR
 from shapes import Pair
 from unrelated import show
-from treebanks.support.jit import kernel
+from treebanks.kernels.jit import kernel
 
 @kernel
 def far(x): return step(x)
@@ -64,7 +64,7 @@ def test_only_the_kernels_that_an_edit_reaches_are_compiled_again(tmp_path):
 def test_a_kernel_runs_where_no_cache_can_be_written_and_even_at_exit(tmp_path):
     (tmp_path / "__pycache__").touch()  # a file in its place stops root too
     (tmp_path / "script.py").write_text(
-        "import atexit\nfrom treebanks.support.jit import kernel\n@kernel\ndef f(x): return 2 * x\n"
+        "import atexit\nfrom treebanks.kernels.jit import kernel\n@kernel\ndef f(x): return 2 * x\n"
         "print(f(21))\natexit.register(lambda: print(f(0.25)))"
     )
     nowhere = os.environ | {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull, "NUMBA_CACHE_DIR": ""}

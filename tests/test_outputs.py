@@ -49,7 +49,7 @@ def refused(cli, monkeypatch):
         assert done.status == 1 and cause in done.err and done.err.count("\n") == 1, done.err
         assert snapshot() == before
 
-    import parsing_ext.training.library  # noqa: F401  (so that it keeps the real readers)
+    import parsing_ext.api.train  # noqa: F401  (so that it keeps the real readers)
 
     return check
 

@@ -2,11 +2,11 @@
 
 import io
 
-from treebanks.annotation import recognise
-from treebanks.binarise import INTERMEDIATE, binary_children
-from treebanks.brackets import read_brackets
-from treebanks.normalise import normalise
-from treebanks.tree import Tree
+from treebanks.formats.brackets import read_brackets
+from treebanks.trees.annotation import recognise
+from treebanks.trees.binarise import INTERMEDIATE, binary_children
+from treebanks.trees.normalise import normalise
+from treebanks.trees.tree import Tree
 
 
 def parse_tree(text):

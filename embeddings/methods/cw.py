@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from embeddings.corpus import CHUNK_TOKENS, Corpus
+from embeddings.corpus.ids import CHUNK_TOKENS, Corpus
+from embeddings.methods.registry import Trained
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import Trained
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import task
 from treebanks.support.threads import count_jobs

@@ -9,12 +9,12 @@ import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from embeddings.corpus import CHUNK_TOKENS, Corpus, in_chunks
-from embeddings.keyed import from_keyed_vectors
+from embeddings.corpus.ids import CHUNK_TOKENS, Corpus, in_chunks
+from embeddings.files.keyed import from_keyed_vectors
+from embeddings.methods.registry import Trained
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import Trained
+from treebanks.kernels.jit import kernel
 from treebanks.support.errors import SynparseError
-from treebanks.support.jit import kernel
 from treebanks.support.progress import task
 from treebanks.support.threads import count_jobs
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embeddings.cooccurrence import Position, count_pairs, window_offsets
-from embeddings.corpus import Corpus
+from embeddings.corpus.cooccurrence import Position, count_pairs, window_offsets
+from embeddings.corpus.ids import Corpus
+from embeddings.methods.registry import Trained
 from embeddings.methods.rows import dot, over_root, prefetch, random_rows, zero_rows
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import Trained
-from treebanks.support.jit import helper, kernel
+from treebanks.kernels.jit import helper, kernel
+from treebanks.kernels.simd import LANES, load, minimum, splat, store
 from treebanks.support.progress import task
-from treebanks.support.simd import LANES, load, minimum, splat, store
 from treebanks.support.threads import count_jobs, ordered_map
 
 _RATE = 0.05

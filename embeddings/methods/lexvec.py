@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embeddings.cooccurrence import Pairs, Position, count_pairs, window_offsets
-from embeddings.corpus import Corpus, in_chunks, spill
+from embeddings.corpus.cooccurrence import Pairs, Position, count_pairs, window_offsets
+from embeddings.corpus.ids import Corpus, in_chunks, spill
+from embeddings.methods.registry import Trained
 from embeddings.methods.rows import dot, prefetch, random_rows
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import Trained
+from treebanks.kernels.jit import helper, kernel
+from treebanks.kernels.simd import LANES, load, splat, store
 from treebanks.support.errors import SynparseError
-from treebanks.support.jit import helper, kernel
 from treebanks.support.progress import task
-from treebanks.support.simd import LANES, load, splat, store
 from treebanks.support.threads import ordered_map
 
 _RATE = 0.025

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from embeddings.corpus import Corpus
+from embeddings.corpus.ids import Corpus
+from embeddings.methods.registry import Trained
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import Trained
 
 
 def train(corpus: Corpus, settings: Settings) -> Trained:

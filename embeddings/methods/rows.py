@@ -7,8 +7,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from treebanks.support.jit import helper
-from treebanks.support.simd import LANES, load, padded, prefetch_line, splat, store, total
+from treebanks.kernels.jit import helper
+from treebanks.kernels.simd import LANES, load, padded, prefetch_line, splat, store, total
 
 _CACHE_LINE = 16  # float32s
 

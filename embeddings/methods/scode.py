@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embeddings.cooccurrence import Pairs, Position, count_pairs
-from embeddings.corpus import Corpus
+from embeddings.corpus.cooccurrence import Pairs, Position, count_pairs
+from embeddings.corpus.ids import Corpus
+from embeddings.methods.registry import Trained
 from embeddings.methods.rows import add_scaled, dot, normalise, random_rows
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import Trained
-from treebanks.subwords import half_widths
-from treebanks.support.jit import kernel
+from treebanks.kernels.jit import kernel
 from treebanks.support.progress import task
 from treebanks.support.threads import ordered_map
+from treebanks.vectors.affixes import half_widths
 
 PARTITION = 0.166  # Z, which the model holds fixed
 _SWEEPS_PER_EPOCH = 3

@@ -13,15 +13,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from embeddings.corpus import Corpus
+from embeddings.corpus.ids import Corpus
+from embeddings.methods.registry import Trained
 from embeddings.methods.rows import add_scaled, normalise, zero_rows
 from embeddings.methods.scode import Side, fit, make_sides
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import Trained
-from treebanks.subwords import Subwords, feature_rows, spelling_features
-from treebanks.support.jit import kernel
-from treebanks.support.simd import LANES
+from treebanks.kernels.jit import kernel
+from treebanks.kernels.simd import LANES
 from treebanks.support.threads import count_jobs, ordered_map
+from treebanks.vectors.affixes import Subwords, feature_rows, spelling_features
 
 _DAMPING = 0.75  # keeps a word's set phrases from outweighing its other contexts
 _FEWEST_WORDS = 5  # that must share a feature

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from embeddings.methods.table import METHODS
+from embeddings.methods.registry import METHODS
 from treebanks.support.defaults import SEED
 from treebanks.support.errors import SynparseError, whole_number
 from treebanks.support.threads import count_jobs

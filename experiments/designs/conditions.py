@@ -8,7 +8,7 @@ from experiments.designs.planner import Trial
 from experiments.spec.loading import within
 from experiments.spec.schema import FULL, TrainingTable
 from experiments.spec.sweeps import Condition
-from parsing_ext.lexicon.table import vector_use
+from parsing_ext.lexicon.trainers.registry import vector_use
 from parsing_ext.settings import Settings
 from treebanks.support.errors import SynparseError
 

@@ -10,7 +10,7 @@ from experiments.running.jobs import Job, Run
 from experiments.running.runner import Outcomes
 from experiments.spec.schema import FULL, LinkTable
 from experiments.spec.sweeps import Condition, Space, label_spaces
-from parsing_ext.lexicon.table import vector_use
+from parsing_ext.lexicon.trainers.registry import vector_use
 from parsing_ext.settings import Settings
 from treebanks.support.errors import SynparseError
 

@@ -22,7 +22,7 @@ class HeldOut(NamedTuple):
 def check_splits(pairs: Iterable[HeldOut], pool: Pool, outcomes: Outcomes) -> None:
     """Read the splits now, so that the study is refused before any parser is trained."""
     from experiments.tasks.data import split_trees
-    from treebanks.overlap import check_held_out
+    from treebanks.trees.overlap import check_held_out
 
     assert outcomes.cache is not None
     for train, gold, first in pairs:

@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from embeddings.vector_files.extras import extras_path
+from embeddings.files.extras import extras_path
+from embeddings.measures.tag_sets import choose_tag_set
 from experiments.designs.overlap import HeldOut
 from experiments.running.jobs import Job, Run
 from experiments.spec.loading import Spec, within
@@ -14,10 +15,9 @@ from experiments.spec.schema import FULL, BeneparTable
 from experiments.spec.sources import Source, Sources
 from experiments.spec.sweeps import Space, label_spaces
 from experiments.versions import versions_of
-from parsing_ext.lexicon.table import vector_use
+from parsing_ext.lexicon.trainers.registry import vector_use
 from parsing_ext.settings import Settings
 from treebanks.support.errors import SynparseError
-from treebanks.tag_sets import choose_tag_set
 
 MAX_RUNS = 20_000
 _PENN_SECTIONS = {"train": "02-21", "dev": "22", "test": "23"}
@@ -254,16 +254,14 @@ class Planner:
 
     def benepar(self, table: BeneparTable, trial: Trial) -> Job:
         title, versions = f"benepar; {trial.title}", versions_of("benepar", "evalb")
-        job = replace(
-            self._scoring("neural_reference.score", title, versions, trial), extra="benepar"
-        )
+        job = replace(self._scoring("benepar.score", title, versions, trial), extra="benepar")
         if table.model is not None:
             return replace(job, files={"model": self.sources.named([table.model])})
         self._keep_apart(trial)
         encoder = str(table.encoder)
         is_local = encoder.startswith((".", "/", "~")) or self.sources.beside_spec(encoder).is_dir()
         model = Job(
-            "neural_reference.train",
+            "benepar.train",
             f"train {title}",
             versions_of("benepar"),
             _sampling(trial) | table.model_dump(exclude={"model"}),

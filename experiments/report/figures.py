@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from experiments.report.parts import Chart, Picture, Series
-from treebanks.support.text import printable
+from treebanks.support.printable import printable
 
 # Without the date, the same results give the same file.
 _METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}

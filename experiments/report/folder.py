@@ -109,5 +109,5 @@ def _write_manifest(folder: Path, **fields: Any) -> None:
 def _reporting_code() -> list[str]:
     """Reports are cheap, so any change to what writes them counts as a new version."""
     here = Path(__file__).parent
-    files = [*sorted(here.rglob("*.py")), here / "page.html", here.parent / "statistics.py"]
+    files = [*sorted(here.rglob("*.py")), here / "page.html"]
     return [file.read_text("utf-8") for file in files]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from experiments.report.parts import Table
-from treebanks.support.text import printable
+from treebanks.support.printable import printable
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$#]")
 _LATEX = str.maketrans(

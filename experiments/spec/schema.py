@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from embeddings.coherence import NEIGHBOURS, PAPER_BANDS
+from embeddings.measures.sync_score import NEIGHBOURS, PAPER_BANDS
 from treebanks.support.defaults import SEED
 from treebanks.support.files import DEFAULT_ENCODING
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from treebanks.catalogue import find_data, list_data
+from treebanks.data.catalogue import find_data, list_data
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import list_files, write_text
 

@@ -10,19 +10,19 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from embeddings.corpus_text import respell, token_blocks
+from embeddings.corpus.text import respell, token_blocks
 from experiments.running.cache import Workspace
-from treebanks.annotation import recognise
-from treebanks.brackets import read_brackets
-from treebanks.masc import clean_masc
-from treebanks.normalise import normalise
-from treebanks.reader import read_trees
+from treebanks.data.masc import clean_masc
+from treebanks.formats.brackets import read_brackets
+from treebanks.formats.read_tagged import Tagged, count_tags
+from treebanks.formats.read_trees import read_trees
+from treebanks.formats.write_trees import format_tree
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import list_files, open_bytes, plain_suffix, write_text
-from treebanks.tagged import Tagged, count_tags
-from treebanks.tokenise import TokenHabits, learn_habits
-from treebanks.tree import Tree
-from treebanks.writer import format_tree
+from treebanks.text.tokeniser import TokenHabits, learn_habits
+from treebanks.trees.annotation import recognise
+from treebanks.trees.normalise import normalise
+from treebanks.trees.tree import Tree
 
 TREES, TOKENS, _TAGS = "trees.mrg", "tokens.txt", "tags.json"
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.coherence import sync_score
-from embeddings.tagged_vocabulary import tag_vocabulary
+from embeddings.measures.sync_score import sync_score
+from embeddings.measures.tagged_vocabulary import tag_vocabulary
 from experiments.running.cache import Workspace
 from experiments.tasks.data import tag_counts
 from experiments.tasks.spaces import read_space
@@ -62,7 +62,7 @@ def score_band(work: Workspace) -> dict[str, Any]:
 
 
 def score_benchmarks(work: Workspace) -> dict[str, Any]:
-    from embeddings.benchmark_scores import word_benchmarks
+    from embeddings.measures.benchmark_scores import word_benchmarks
 
     (result,) = word_benchmarks(read_space(work), work.paths("benchmarks")[0], jobs=1)
     return {
@@ -72,7 +72,7 @@ def score_benchmarks(work: Workspace) -> dict[str, Any]:
 
 
 def draw_picture(work: Workspace) -> dict[str, Any]:
-    from embeddings.picture import plot_vectors
+    from embeddings.measures.picture import plot_vectors
 
     names = work.settings["names"]
     spaces = {name: read_space(work, f"space {number}") for number, name in enumerate(names)}

@@ -8,11 +8,11 @@ from experiments.running.cache import Workspace
 from experiments.tasks.data import training_trees
 from experiments.tasks.scoring import parse_and_score
 from experiments.tasks.spaces import read_space
-from parsing_ext.parser import Parser
+from parsing_ext.api.held_out import parse_trees
+from parsing_ext.api.parser import Parser
 from parsing_ext.settings import Settings
-from parsing_ext.training.held_out import parse_trees
 from parsing_ext.training.train import Run, train_model
-from treebanks.word_vectors import WordVectors
+from treebanks.vectors.word_vectors import WordVectors
 
 _MODEL = "parser.model"
 

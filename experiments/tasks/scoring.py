@@ -12,7 +12,7 @@ from experiments.running.cache import Workspace
 from experiments.tasks.data import gold_trees
 from treebanks.evalb.counts import Counts
 from treebanks.evalb.scoring import COLLINS, SPMRL, Score, evalb
-from treebanks.tree import Tree
+from treebanks.trees.tree import Tree
 
 _COUNTS = "counts.npz"
 _FIELDS = [field.name for field in fields(Counts)]

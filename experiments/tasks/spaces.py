@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.formats import load_vectors
+from embeddings.files.load_save import load_vectors
 from embeddings.training import train_vectors
 from experiments.running.cache import Workspace
 from experiments.tasks.data import TOKENS
 from treebanks.support.errors import SynparseError
-from treebanks.word_vectors import WordVectors, pack_json, unpack_json
+from treebanks.vectors.word_vectors import WordVectors, pack_json, unpack_json
 
 _VECTORS, _WORDS = "vectors.npz", "words.json"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.grammar.skeleton import NO_CHILD
-from treebanks.support.simd import padded
+from treebanks.kernels.simd import padded
 
 
 class Grammar(NamedTuple):

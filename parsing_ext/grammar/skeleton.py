@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treebanks.binarise import INTERMEDIATE
+from treebanks.trees.binarise import INTERMEDIATE
 
 # The root has one substate and is nobody's child, so as a child its number means "none".
 ROOT_SYMBOL = NO_CHILD = 0

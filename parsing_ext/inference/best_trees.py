@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.grammar.skeleton import NO_CHILD, ROOT_SYMBOL, Skeleton
-from parsing_ext.inference.forest import (
+from parsing_ext.forests.forest import (
     END,
     LEFT,
     NOTHING,
@@ -18,8 +17,9 @@ from parsing_ext.inference.forest import (
     TOP,
     Forest,
 )
-from treebanks.support.jit import kernel
-from treebanks.tree import Tree
+from parsing_ext.grammar.skeleton import NO_CHILD, ROOT_SYMBOL, Skeleton
+from treebanks.kernels.jit import kernel
+from treebanks.trees.tree import Tree
 
 
 class Ranking(NamedTuple):

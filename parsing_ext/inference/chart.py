@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsing_ext.forests.scaling import IMPOSSIBLE, exponent_of, power_of_two
 from parsing_ext.grammar.skeleton import ROOT_SYMBOL
 from parsing_ext.inference.coarse_grammar import GROUP, CoarseGrammar, RuleList
-from parsing_ext.inference.scaling import IMPOSSIBLE, exponent_of, power_of_two
-from treebanks.support.jit import helper, kernel, routine
-from treebanks.support.simd import (
+from treebanks.kernels.jit import helper, kernel, routine
+from treebanks.kernels.simd import (
     FLUSH_DENORMALS,
     LANES,
     load,

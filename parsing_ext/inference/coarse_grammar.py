@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.grammar.closure import Closure
-from treebanks.support.simd import padded
+from treebanks.kernels.simd import padded
 
 GROUP = 4  # right children that share each load of a left child
 

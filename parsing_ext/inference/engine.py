@@ -10,12 +10,12 @@ from parsing_ext.inference.search import Search
 from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.lexicon.nearest import NearestWords
 from parsing_ext.model import Model
-from treebanks.labels import category
-from treebanks.sentences import Parse, Sentence
+from treebanks.formats.write_trees import escape
 from treebanks.support.errors import SynparseError
-from treebanks.tokenise import Tokeniser
-from treebanks.tree import ROOT, Tree
-from treebanks.writer import escape
+from treebanks.text.sentence import Parse, Sentence
+from treebanks.text.tokeniser import Tokeniser
+from treebanks.trees.labels import category
+from treebanks.trees.tree import ROOT, Tree
 
 MAX_WORDS = 400  # for a full parse, whose time is cubic in the length
 MAX_K_BEST = 1000
@@ -65,7 +65,7 @@ class Engine:
             return self._flat(sentence, spelled)
         words = self._look_up(spelled)
         tags = [self._tag_number(tag) for tag in sentence.tags or ()]
-        unknown = [tag for tag, n in zip(sentence.tags or (), tags, strict=True) if n is None]
+        unknown = [tag for tag, n in zip(sentence.tags or (), tags, strict=True) if n < 0]
         allowed = np.eye(len(self._tags), dtype=bool)[tags] if tags and not unknown else None
         found = None if allowed is None else self._search.run(words, allowed, options.fast)
         tags_ignored = found is None and sentence.tags is not None
@@ -89,9 +89,9 @@ class Engine:
         seen = spelled if self._nearest is None else self._nearest.replace(spelled)
         return lexicon.look_up(lexicon.forms(seen))
 
-    def _tag_number(self, tag: str) -> int | None:
-        """A tag may be written as the treebank has it, before its reader cut it."""
-        return self._tag_numbers.get(tag, self._tag_numbers.get(category(escape(tag))))
+    def _tag_number(self, tag: str) -> int:
+        """-1 if unknown. A tag may be written as the treebank has it, before its reader cut it."""
+        return self._tag_numbers.get(tag, self._tag_numbers.get(category(escape(tag)), -1))
 
     def _score_spans(self, spelled: list[str]) -> np.ndarray | None:
         scorer, vectors = self._model.scorer, self._model.vectors

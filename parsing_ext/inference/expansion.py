@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsing_ext.forests.forest import END, NOTHING, START, SYMBOL, TOP, Forest
+from parsing_ext.forests.scaling import power_of_two
 from parsing_ext.grammar.skeleton import ROOT_SYMBOL
 from parsing_ext.inference.chart import ABOVE, BELOW, Chart, cell_of
 from parsing_ext.inference.coarse_grammar import CoarseGrammar
-from parsing_ext.inference.forest import END, NOTHING, START, SYMBOL, TOP, Forest
-from parsing_ext.inference.scaling import power_of_two
-from treebanks.support.jit import helper, kernel, routine
-from treebanks.support.simd import (
+from treebanks.kernels.jit import helper, kernel, routine
+from treebanks.kernels.simd import (
     FLUSH_DENORMALS,
     LANES,
     exceeding,

@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.grammar.gaps import edge_factors
+from parsing_ext.forests.forest import NOTHING, TOP, Forest, prune, tagged
+from parsing_ext.forests.inside_outside import blank_scores, inside_outside, set_leaf
+from parsing_ext.forests.scaling import IMPOSSIBLE
+from parsing_ext.gaps.network import edge_factors
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference.chart import fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.expansion import expand
-from parsing_ext.inference.forest import NOTHING, TOP, Forest, prune, tagged
-from parsing_ext.inference.inside_outside import blank_scores, inside_outside, set_leaf
-from parsing_ext.inference.scaling import IMPOSSIBLE
 from parsing_ext.lexicon.emission import Leaves, emit, select
 from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.model import Member, Model
-from treebanks.support.jit import kernel
-from treebanks.support.simd import LANES, load, splat, store
+from treebanks.kernels.jit import kernel
+from treebanks.kernels.simd import LANES, load, splat, store
 
 _ROOTS = np.array([TOP], np.int32)
 NO_FACTORS = np.empty(0, np.float32)

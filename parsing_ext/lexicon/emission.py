@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.lexicon.design import Design, product, softmax
 from parsing_ext.lexicon.lexicon import Substates, Tables, Words
-from treebanks.support.jit import exact_kernel, helper
+from parsing_ext.sparse_rows import Design, product, softmax
+from treebanks.kernels.jit import exact_kernel, helper
 
 
 class Leaves(NamedTuple):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.lexicon.design import Design
-from treebanks.word_vectors import WordVectors
+from parsing_ext.sparse_rows import Design
+from treebanks.vectors.word_vectors import WordVectors
 
 RECENT_WORDS = 1 << 13  # whose spelling is remembered: most tokens of any text
 _REPEATS = re.compile(r"(.)\1+")

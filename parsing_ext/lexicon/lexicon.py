@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.lexicon.design import Design, softmax
 from parsing_ext.lexicon.features import RECENT_WORDS, Features, Form
 from parsing_ext.lexicon.signatures import SIGNATURES
-from treebanks.support.jit import exact_kernel
+from parsing_ext.sparse_rows import Design, softmax
+from treebanks.kernels.jit import exact_kernel
 
 
 def form_of(word: str, initial: bool, signatures: str, known: Container[str]) -> Form:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treebanks.vector_lengths import unit_rows
-from treebanks.word_vectors import WordVectors
+from treebanks.vectors.lengths import unit_rows
+from treebanks.vectors.word_vectors import WordVectors
 
 
 class NearestWords:

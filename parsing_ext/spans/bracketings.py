@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from parsing_ext.inference.chart import cell_of
-from treebanks.support.jit import kernel
+from treebanks.kernels.jit import kernel
 
 
 def bracket_probabilities(log_weights: np.ndarray) -> np.ndarray:

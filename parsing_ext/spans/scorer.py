@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from parsing_ext.spans.bracketings import bracket_probabilities
-from parsing_ext.spans.spelling import FEATURES_PER_WORD, feature_ids, number_features
+from parsing_ext.spans.encoders.spelling import FEATURES_PER_WORD, feature_ids, number_features
 from treebanks.support.errors import SynparseError
-from treebanks.word_vectors import pack_json, unpack_json
+from treebanks.vectors.word_vectors import pack_json, unpack_json
 
 # The graph's inputs: int64 [words, features], float32 [words, dim], int64 [spans], int64 [spans].
 INPUTS = ("features", "vectors", "starts", "ends")

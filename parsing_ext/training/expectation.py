@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.grammar.latent import Grammar
-from parsing_ext.inference.inside_outside import (
+from parsing_ext.forests.inside_outside import (
     Scores,
     add_rule_counts,
     blank_scores,
     inside_outside,
     set_leaf,
 )
-from parsing_ext.inference.scaling import IMPOSSIBLE
-from parsing_ext.lexicon.design import grouping
+from parsing_ext.forests.scaling import IMPOSSIBLE
+from parsing_ext.grammar.latent import Grammar
+from parsing_ext.sparse_rows import grouping
 from parsing_ext.training.flat_treebank import Block, FlatTreebank
-from treebanks.support.jit import kernel
+from treebanks.kernels.jit import kernel
 from treebanks.support.threads import in_turn, ordered_map
 
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsing_ext.forests.forest import LEFT, PARENT, RIGHT, RULE
 from parsing_ext.grammar.closure import MAX_CHAIN, Chain
 from parsing_ext.grammar.skeleton import NO_CHILD, ROOT_SYMBOL, Skeleton
-from parsing_ext.inference.forest import LEFT, PARENT, RIGHT, RULE
 from parsing_ext.lexicon.lexicon import form_of
-from parsing_ext.lexicon.protocol import Uses
-from treebanks.binarise import INTERMEDIATE, binary_children
-from treebanks.tree import ROOT, Tree
+from parsing_ext.lexicon.trainers.protocol import Uses
+from treebanks.trees.binarise import INTERMEDIATE, binary_children
+from treebanks.trees.tree import ROOT, Tree
 
 _EDGES_PER_BLOCK = 32_000  # a block's scores stay in the CPU's cache
 _ROOT, _PHRASE, _INTERMEDIATE, _TAG = range(4)  # the order of symbols

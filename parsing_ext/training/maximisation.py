@@ -3,9 +3,9 @@
 import numpy as np
 
 from parsing_ext.grammar.latent import Grammar, valid_substates
-from parsing_ext.lexicon.design import grouping
-from treebanks.support.jit import helper, kernel
-from treebanks.support.simd import (
+from parsing_ext.sparse_rows import grouping
+from treebanks.kernels.jit import helper, kernel
+from treebanks.kernels.simd import (
     FLUSH_DENORMALS,
     LANES,
     load,

@@ -18,12 +18,12 @@ from parsing_ext.grammar.latent import (
 )
 from parsing_ext.lexicon.emission import guess_substates, mix, relative_scores
 from parsing_ext.lexicon.lexicon import Substates
-from parsing_ext.lexicon.protocol import Estimate, LexiconTrainer
+from parsing_ext.lexicon.trainers.protocol import Estimate, LexiconTrainer
 from parsing_ext.training.expectation import expect, merge_losses
 from parsing_ext.training.flat_treebank import FlatTreebank
 from parsing_ext.training.maximisation import maximise
 from parsing_ext.training.schedule import Schedule
-from treebanks.support.simd import padded
+from treebanks.kernels.simd import padded
 
 
 class State(NamedTuple):

@@ -8,25 +8,25 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from parsing_ext.gaps.fitting import fit_gaps
 from parsing_ext.grammar.closure import Closure, find_chains
-from parsing_ext.lexicon.protocol import LexiconTrainer
-from parsing_ext.lexicon.table import LEXICONS, load_lexicon, vector_use
+from parsing_ext.lexicon.trainers.protocol import LexiconTrainer
+from parsing_ext.lexicon.trainers.registry import LEXICONS, load_lexicon, vector_use
 from parsing_ext.model import Model
 from parsing_ext.settings import Settings
-from parsing_ext.storage.checkpoint import load_checkpoint, save_checkpoint
 from parsing_ext.storage.packing import rounded
+from parsing_ext.training.checkpoint import load_checkpoint, save_checkpoint
 from parsing_ext.training.finishing import finish_member, project
 from parsing_ext.training.flat_treebank import FlatTreebank, flatten
-from parsing_ext.training.gap_fitting import fit_gaps
 from parsing_ext.training.rounds import GrammarTrainer, State
 from parsing_ext.training.schedule import Schedule
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log, task
 from treebanks.support.threads import count_jobs, ordered_map
 from treebanks.support.version import __version__
-from treebanks.token_habits import learn_habits
-from treebanks.tree import Tree
-from treebanks.word_vectors import WordVectors, require_coverage
+from treebanks.text.habits import learn_habits
+from treebanks.trees.tree import Tree
+from treebanks.vectors.word_vectors import WordVectors, require_coverage
 
 _ROUND_GROWTH = 1.7  # about how much longer a round takes than the one before
 
@@ -53,7 +53,7 @@ def check_settings(settings: Settings, has_vectors: bool) -> None:
             f"--lexicon {settings.lexicon} uses --embeddings only with --oov nearest"
         )
     if settings.span_scorer:
-        from parsing_ext.spans.training import require_torch
+        from parsing_ext.spans.training.train import require_torch
 
         require_torch()
 
@@ -89,7 +89,7 @@ def train_model(
         gaps = fit_gaps(trees, treebank.skeleton, trainer.lexicon, settings.seed)
     scorer = None
     if settings.span_scorer:
-        from parsing_ext.spans.training import train_span_scorer
+        from parsing_ext.spans.training.train import train_span_scorer
 
         scorer = train_span_scorer(trees, vectors, seed=settings.seed)
     lexicon = replace(trainer.lexicon, tag_weights=rounded(trainer.lexicon.tag_weights))

@@ -16,7 +16,7 @@ def list_command() -> None:
 
     Example: synparse data list
     """
-    from treebanks.catalogue import list_data
+    from treebanks.data.catalogue import list_data
 
     for dataset in list_data():
         absent = "to download" if dataset.recipe else "to get by hand"
@@ -32,6 +32,6 @@ def get_command(
 
     Example: synparse data get craft
     """
-    from treebanks.catalogue import get_data
+    from treebanks.data.catalogue import get_data
 
     print(get_data(name))

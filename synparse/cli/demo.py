@@ -10,7 +10,7 @@ def command(jobs: Jobs = None) -> None:
 
     Example: synparse demo
     """
-    from experiments.demo import run_demo
+    from synparse.demo import run_demo
 
     for line in run_demo(Path(__file__).parent.parent / "sample", jobs):
         print(line, flush=True)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from embeddings.methods.registry import METHODS
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import METHODS
 from synparse.cli.options import Encoding, Jobs, Seed
 from treebanks.support.files import DEFAULT_ENCODING, check_output
 
@@ -49,7 +49,7 @@ def command(
     """
     check_output(output, [text, tokens_like], side=True)
 
-    from embeddings.formats import save_vectors
+    from embeddings.files.load_save import save_vectors
     from embeddings.training import train_vectors
 
     vectors = train_vectors(

@@ -13,8 +13,8 @@ from treebanks.support.files import DEFAULT_ENCODING
 from treebanks.support.progress import log
 
 if TYPE_CHECKING:
-    from treebanks.evalb.parameters import Parameters
-    from treebanks.evalb.report import Report
+    from treebanks.evalb.program.parameters import Parameters
+    from treebanks.evalb.program.report import Report
 
 _FLAGS = {"max_errors": "-e", "cutoff": "-c"}
 
@@ -68,12 +68,12 @@ def command(
                 "-p, -e, -c, -L and -X print EVALB's fixed report; leave them out to use "
                 "--against, --by-label, --by-length or --sections"
             )
-        from treebanks.evalb.report import make_report
+        from treebanks.evalb.program.report import make_report
 
         _print_report(make_report(gold, test, _in_order(context), encoding), as_json)
         return
 
-    from treebanks.evalb import summary
+    from synparse.cli import evalb_text as summary
     from treebanks.evalb.bootstrap import paired_bootstrap
     from treebanks.evalb.scoring import evalb
 
@@ -94,7 +94,7 @@ def command(
 
 def _in_order(context: typer.Context) -> "Parameters":
     """As in the C programs, the later of a flag and the parameter file wins."""
-    from treebanks.evalb.parameters import Parameters, read_parameters
+    from treebanks.evalb.program.parameters import Parameters, read_parameters
 
     given = context.params  # in the order of the command line
     parameters = Parameters(given["spmrl"], given["compact"], given["charge_unparsed"])

@@ -20,8 +20,8 @@ def command(
 
     Example: synparse inspect parser.model
     """
-    from parsing_ext.description import format_description
-    from parsing_ext.parser import Parser
+    from parsing_ext.api.description import format_description
+    from parsing_ext.api.parser import Parser
 
     found = Parser.load(model).inspect(top_words)
     print(json.dumps(found, indent=2, ensure_ascii=False) if as_json else format_description(found))

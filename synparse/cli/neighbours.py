@@ -30,10 +30,10 @@ def neighbours(
     import json
     from dataclasses import asdict
 
-    from embeddings.formats import load_vectors
-    from embeddings.reports import neighbours_report
-    from embeddings.word_neighbours import word_neighbours
-    from treebanks.tagged import count_tags
+    from embeddings.files.load_save import load_vectors
+    from embeddings.measures.word_neighbours import word_neighbours
+    from synparse.cli.vector_text import neighbours_report
+    from treebanks.formats.read_tagged import count_tags
 
     counts = count_tags(tags, format=tag_format, encoding=encoding) if tags else None
     space = load_vectors(vectors, format=format, encoding=encoding)

@@ -58,10 +58,10 @@ def command(
     if str(file) == STANDARD_STREAM and sys.stdin.isatty():
         jobs = 1  # threads read ahead, and a person waits for each tree before typing more
 
-    from parsing_ext.parser import Parser
-    from parsing_ext.reporting import reported
-    from treebanks.parse_formats import write_parses
-    from treebanks.sentence_files import read_sentences
+    from parsing_ext.api.parser import Parser
+    from synparse.cli.parse_report import reported
+    from treebanks.formats.read_sentences import read_sentences
+    from treebanks.formats.write_parses import write_parses
 
     parser = Parser.load(model)
     sentences = read_sentences(

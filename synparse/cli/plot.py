@@ -36,8 +36,8 @@ def plot(
     """
     check_output(output, [vectors, tags, tag_set])
 
-    from embeddings.picture import picture_format, plot_vectors
-    from treebanks.tagged import count_tags
+    from embeddings.measures.picture import picture_format, plot_vectors
+    from treebanks.formats.read_tagged import count_tags
 
     picture_format(output)
     counts = count_tags(tags, format=tag_format, encoding=encoding)

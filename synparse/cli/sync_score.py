@@ -53,9 +53,9 @@ def sync_score(
     import json
     from dataclasses import asdict
 
-    from embeddings.coherence import PAPER_BANDS, sync_scores
-    from embeddings.reports import sync_report
-    from treebanks.tagged import count_tags
+    from embeddings.measures.sync_score import PAPER_BANDS, sync_scores
+    from synparse.cli.vector_text import sync_report
+    from treebanks.formats.read_tagged import count_tags
 
     sizes = _numbers(neighbours, "--neighbours")
     edges = _numbers(band_edges, "--band-edges") if band_edges else PAPER_BANDS if bands else None

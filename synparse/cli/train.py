@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from parsing_ext.lexicon.table import LEXICONS
+from parsing_ext.lexicon.trainers.registry import LEXICONS
 from parsing_ext.settings import Settings
 from synparse.cli.options import Encoding, Jobs, Sections, Seed, SkipInvalid
 from treebanks.support.errors import SynparseError
@@ -85,12 +85,12 @@ def command(
     if folds is not None and len(betas) > 1:
         raise SynparseError("--folds takes one value of --beta")
 
-    from embeddings.formats import load_vectors
-    from parsing_ext.storage.checkpoint import check_checkpoint
-    from parsing_ext.training.library import cross_validate, train_parser
+    from embeddings.files.load_save import load_vectors
+    from parsing_ext.api.train import cross_validate, train_parser
+    from parsing_ext.training.checkpoint import check_checkpoint
     from parsing_ext.training.train import check_settings
-    from treebanks.evalb.summary import format_summary
-    from treebanks.reader import read_treebank
+    from synparse.cli.evalb_text import format_summary
+    from treebanks.formats.read_trees import read_treebank
 
     shared: dict[str, Any] = {
         "lexicon": lexicon,

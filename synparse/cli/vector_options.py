@@ -9,7 +9,7 @@ from typer.core import TyperGroup
 from treebanks.support.files import list_files
 
 if TYPE_CHECKING:
-    from treebanks.word_vectors import WordVectors
+    from treebanks.vectors.word_vectors import WordVectors
 
 VectorFiles = Annotated[list[Path], typer.Argument(metavar="VECTORS...", help="Files of vectors.")]
 VectorFormat = Annotated[
@@ -62,7 +62,7 @@ def tags_command() -> typer.Typer:
 
 def load_named(paths: list[Path], format: str | None, encoding: str) -> dict[str, "WordVectors"]:
     """Each space under its path; a path given again gets its position too."""
-    from embeddings.formats import load_vectors
+    from embeddings.files.load_save import load_vectors
 
     list_files(paths)  # a missing file is reported before any long load
     return {

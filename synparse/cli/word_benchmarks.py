@@ -50,10 +50,10 @@ def command(
     import json
     from dataclasses import asdict
 
-    from embeddings.benchmark_files import read_benchmark
-    from embeddings.benchmark_scores import word_benchmarks
-    from embeddings.reports import benchmarks_report
-    from embeddings.standard_benchmarks import standard_benchmarks
+    from embeddings.measures.benchmark_files import read_benchmark
+    from embeddings.measures.benchmark_scores import word_benchmarks
+    from embeddings.measures.standard_benchmarks import standard_benchmarks
+    from synparse.cli.vector_text import benchmarks_report
 
     own = {"similarity": similarity, "analogy": analogy, "categorisation": categorisation}
     benchmarks = [

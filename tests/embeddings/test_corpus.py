@@ -6,14 +6,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from embeddings import cooccurrence, corpus_text
-from embeddings import corpus as corpus_module
-from embeddings.cooccurrence import Position, count_pairs
-from embeddings.corpus import encode_corpus
-from embeddings.corpus_index import TokenIndex
+from embeddings.corpus import cooccurrence
+from embeddings.corpus import ids as corpus_module
+from embeddings.corpus import text as corpus_text
+from embeddings.corpus.cooccurrence import Position, count_pairs
+from embeddings.corpus.ids import encode_corpus
+from embeddings.corpus.index import TokenIndex
 from embeddings.training import train_vectors
 from treebanks.support.errors import SynparseError
-from treebanks.tokenise import TokenHabits
+from treebanks.text.tokeniser import TokenHabits
 
 CLEAN = "Owls hunt mice near the café .\nMice hide .\n"
 

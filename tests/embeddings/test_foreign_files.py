@@ -7,7 +7,7 @@ import pytest
 from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
-from embeddings.vector_files import binary
+from embeddings.files import binary
 from synparse import SynparseError, load_vectors
 
 SPACED = [" ", "owl ", "ice cream", "ice tea", "  ", " elk", "a b c ", "thé à la menthe", "\n"]

@@ -8,13 +8,13 @@ import pytest
 from gensim.models import KeyedVectors
 
 import synparse
-from embeddings.corpus import encode_corpus
-from embeddings.formats import load_vectors
+from embeddings.corpus.ids import encode_corpus
+from embeddings.files.load_save import load_vectors
 from embeddings.methods import glove, lexvec, scode, scode_subword
 from embeddings.methods.gensim_training import write_lines
+from embeddings.methods.registry import METHODS
 from embeddings.methods.rows import random_rows, zero_rows
 from embeddings.methods.settings import Settings
-from embeddings.methods.table import METHODS
 from embeddings.training import train_vectors
 from treebanks.support.errors import SynparseError
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from embeddings import neighbours
-from embeddings.neighbours import nearest
+from embeddings import nearest as neighbours
+from embeddings.nearest import nearest
 
 
 @pytest.mark.parametrize("metric", ["cosine", "euclidean"])

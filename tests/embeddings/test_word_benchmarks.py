@@ -4,8 +4,8 @@ import os
 import numpy as np
 import pytest
 
-from embeddings.benchmark_files import Benchmark, Item
-from embeddings.standard_benchmarks import standard_benchmarks
+from embeddings.measures.benchmark_files import Benchmark, Item
+from embeddings.measures.standard_benchmarks import standard_benchmarks
 from synparse import (
     SynparseError,
     WordVectors,
@@ -139,7 +139,9 @@ def test_bad_files(tmp_path, kind, text, message):
 def test_where_the_standard_files_are_found(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNPARSE_DATA", str(tmp_path))
     downloads = tmp_path / "downloads"
-    monkeypatch.setattr("embeddings.standard_benchmarks.download_folder", lambda: downloads)
+    monkeypatch.setattr(
+        "embeddings.measures.standard_benchmarks.download_folder", lambda: downloads
+    )
     sizes = {each.name: len(each.items) for each in standard_benchmarks()}
     assert sizes == {
         "WS353": 353,

@@ -4,7 +4,7 @@ import pytest
 
 import synparse
 from experiments.report.results import select
-from treebanks.tree import ROOT, Tree
+from treebanks.trees.tree import ROOT, Tree
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # a BERT of 22M weights
 
@@ -33,7 +33,7 @@ def test_benepar_learns_and_its_model_loads(tiny):
 @pytest.mark.skipif(find_spec("benepar") is None, reason="needs the extra benepar")
 @pytest.mark.parametrize("words", [["a"] * 511, ["a", "\u200b"]], ids=["long", "no last piece"])
 def test_a_sentence_that_the_encoder_cannot_take_gets_no_phrases(words):
-    from experiments.tasks import neural_reference as neural
+    from experiments.tasks import benepar as neural
 
     settings = neural.HParams(
         **neural._NETWORK, pretrained_model=ENCODER, force_root_constituent=True

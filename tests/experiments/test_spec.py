@@ -9,7 +9,7 @@ SHIPPED = ["coherence", "parsing", "link"]
 @pytest.fixture
 def no_data(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNPARSE_DATA", str(tmp_path))
-    monkeypatch.setattr("treebanks.catalogue.download_folder", lambda: tmp_path)
+    monkeypatch.setattr("treebanks.data.catalogue.download_folder", lambda: tmp_path)
 
 
 @pytest.mark.parametrize("name", SHIPPED)

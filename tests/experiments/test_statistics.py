@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from experiments.report.sections.link import report_link
-from experiments.statistics import compare, correlate, holm, measure_noise
+from experiments.report.statistics import compare, correlate, holm, measure_noise
 
 FAMILIES = np.repeat(np.arange(7), [3, 4, 4, 2, 2, 2, 3])  # as in the shipped study
 STUDIES = 300

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from treebanks.reader import read_trees
-from treebanks.word_vectors import WordVectors
+from treebanks.formats.read_trees import read_trees
+from treebanks.vectors.word_vectors import WordVectors
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from parsing_ext.inference.calibration import Calibration, fit_calibration
+from parsing_ext.calibration import Calibration, fit_calibration
 from synparse import Parser, train_parser
 
 

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 from tree_tools import parse_tree
 
-from parsing_ext.grammar.gaps import edge_factors
-from parsing_ext.inference.forest import Forest
-from parsing_ext.parser import Parser
-from parsing_ext.training.held_out import parse_trees
-from parsing_ext.training.library import train_parser
+from parsing_ext.api.held_out import parse_trees
+from parsing_ext.api.parser import Parser
+from parsing_ext.api.train import train_parser
+from parsing_ext.forests.forest import Forest
+from parsing_ext.gaps.network import edge_factors
 from treebanks.evalb.scoring import evalb
 
 

@@ -7,20 +7,20 @@ import numpy as np
 import pytest
 from tree_tools import binarise, parse_tree, unbinarise
 
+from parsing_ext.calibration import UNCALIBRATED
+from parsing_ext.forests.forest import START, SYMBOL
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.grammar.latent import assemble, valid_substates
 from parsing_ext.inference.best_trees import rank_derivations
-from parsing_ext.inference.calibration import UNCALIBRATED
 from parsing_ext.inference.chart import ABOVE, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.decoding import Decoder
 from parsing_ext.inference.expansion import expand
-from parsing_ext.inference.forest import START, SYMBOL
 from parsing_ext.inference.search import NO_FACTORS, score_forest
 from parsing_ext.training.expectation import expect, merge_losses
 from parsing_ext.training.flat_treebank import flatten
-from treebanks.tree import Tree
-from treebanks.writer import format_tree
+from treebanks.formats.write_trees import format_tree
+from treebanks.trees.tree import Tree
 
 TREES = [
     "(ROOT (S (NP (N a)) (VP (V b) (NP (N a) (N c) (N a)))))",

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 import synparse
+from parsing_ext.api.held_out import parse_trees
 from parsing_ext.lexicon.emission import emit, select
-from parsing_ext.lexicon.featured import FeaturedLexicon
 from parsing_ext.lexicon.features import Form
 from parsing_ext.lexicon.nearest import NearestWords
-from parsing_ext.lexicon.regression import minimise
 from parsing_ext.lexicon.signatures import english, general
+from parsing_ext.lexicon.trainers.featured import FeaturedLexicon
+from parsing_ext.lexicon.trainers.regression import minimise
 from parsing_ext.settings import Settings
 from parsing_ext.training.flat_treebank import flatten
-from parsing_ext.training.held_out import parse_trees
-from treebanks.word_vectors import WordVectors
+from treebanks.vectors.word_vectors import WordVectors
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 
 import synparse
 from parsing_ext.lexicon.nearest import NearestWords
-from parsing_ext.spans.examples import Examples
-from treebanks.word_vectors import WordVectors
+from parsing_ext.spans.training.examples import Examples
+from treebanks.vectors.word_vectors import WordVectors
 
 SETTINGS = {
     "learned": {"lexicon": "learned"},

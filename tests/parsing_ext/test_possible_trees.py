@@ -5,15 +5,15 @@ import pytest
 from tree_tools import parse_tree
 
 import synparse
+from parsing_ext.calibration import UNCALIBRATED
 from parsing_ext.grammar.closure import Closure, find_chains
-from parsing_ext.inference.calibration import UNCALIBRATED
 from parsing_ext.inference.chart import cell_of, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.decoding import Decoder
 from parsing_ext.inference.expansion import expand
 from parsing_ext.inference.search import NO_FACTORS, score_forest
 from parsing_ext.training.flat_treebank import flatten
-from treebanks.writer import format_tree
+from treebanks.formats.write_trees import format_tree
 
 CLAUSES = [
     "She said that the road was closed.",

@@ -11,12 +11,12 @@ import pytest
 from tree_tools import parse_tree
 
 from parsing_ext.spans.bracketings import bracket_probabilities
-from parsing_ext.spans.examples import PADDING, Examples
+from parsing_ext.spans.encoders.spelling import feature_ids, number_features
 from parsing_ext.spans.scorer import SpanScorer
-from parsing_ext.spans.spelling import feature_ids, number_features
-from parsing_ext.spans.training import default_epochs, require_torch, train_span_scorer
+from parsing_ext.spans.training.examples import PADDING, Examples
+from parsing_ext.spans.training.train import default_epochs, require_torch, train_span_scorer
 from treebanks.support.errors import SynparseError
-from treebanks.word_vectors import WordVectors, pack_json, unpack_json
+from treebanks.vectors.word_vectors import WordVectors, pack_json, unpack_json
 
 NOUNS, VERBS = ["owls", "mice", "elk", "voles"], ["hunt", "see", "fear"]
 SHAPES = [
@@ -151,8 +151,8 @@ def test_vectors_of_the_wrong_shape_are_refused(scorer):
 
 
 def test_the_graph_computes_what_the_network_does(torch):
-    from parsing_ext.spans.export import OneSentence, export_graph
-    from parsing_ext.spans.fitting import fit_network
+    from parsing_ext.spans.training.export import OneSentence, export_graph
+    from parsing_ext.spans.training.fitting import fit_network
 
     examples = Examples(TREES, VECTORS)
     network = fit_network(examples, 3, seed=1)

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import synparse
+from parsing_ext.api.held_out import parse_trees
 from parsing_ext.grammar.latent import valid_substates
-from parsing_ext.lexicon import counts
 from parsing_ext.lexicon.emission import emit
+from parsing_ext.lexicon.trainers import counts
 from parsing_ext.settings import Settings
 from parsing_ext.training import flat_treebank, train
 from parsing_ext.training.expectation import expect
-from parsing_ext.training.held_out import parse_trees
 from parsing_ext.training.rounds import GrammarTrainer
 from parsing_ext.training.schedule import Schedule
 

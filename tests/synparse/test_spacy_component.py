@@ -6,7 +6,7 @@ import pytest
 from tree_tools import parse_tree
 
 import synparse
-from treebanks.sentences import Parse, Sentence
+from treebanks.text.sentence import Parse, Sentence
 
 spacy = pytest.importorskip("spacy")
 
@@ -38,7 +38,7 @@ def test_trees_are_the_parsers_over_spacys_tokens(nlp, model_path):
 
 
 def test_attributes_follow_benepar(nlp):
-    from synparse.spacy_storage import store_parses
+    from synparse.spacy.storage import store_parses
 
     doc = nlp.make_doc("Owls  try to hunt\n")
     bracketed = "(S (NP (NNS Owls)) (VP (VBP try) (S (VP (TO to) (VB hunt)))))"
@@ -130,7 +130,7 @@ def test_an_unparsed_document_says_so(nlp):
 
 @pytest.fixture
 def owls(nlp):
-    from synparse.spacy_storage import store_parses
+    from synparse.spacy.storage import store_parses
 
     doc = nlp.make_doc("Barn owls hunt fieldmice")
     tree = parse_tree("(S (NP (NN Barn) (NNS owls)) (VP (VBP hunt) (NP (NNS fieldmice))))")

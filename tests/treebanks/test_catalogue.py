@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 import synparse
-from treebanks import catalogue, catalogue_recipes
+from treebanks.data import catalogue, recipes
 
 REAL = {dataset.name: dataset for dataset in synparse.list_data()}
 
@@ -66,7 +66,7 @@ def zipped(contents):
 def test_every_download_is_pinned_and_the_rest_say_how_to_get_them():
     for dataset in REAL.values():
         sums = [value for pins in dataset.pins.values() for value in pins.values()]
-        assert bool(sums) == (dataset.recipe in catalogue_recipes.RECIPES) != bool(dataset.by_hand)
+        assert bool(sums) == (dataset.recipe in recipes.RECIPES) != bool(dataset.by_hand)
         assert all(re.fullmatch("[0-9a-f]{64}", value) for value in sums)
         assert dataset.address.startswith("https://") == bool(sums)
 
@@ -143,9 +143,9 @@ def test_masc_is_split_by_file_without_the_journal(site, monkeypatch):
             member.size = len(text)
             archive.addfile(member, io.BytesIO(text))
     site.offer("masc", archive={"m.tgz": stream.getvalue()})
-    mark = catalogue_recipes.fingerprint
+    mark = recipes.fingerprint
     held_out = {"masc-held-out": {"dev": [mark(b"((X b))")], "test": [mark(b"((X c))")]}}
-    monkeypatch.setattr(catalogue_recipes, "read_table", lambda name: held_out)
+    monkeypatch.setattr(recipes, "read_table", lambda name: held_out)
     folder = synparse.get_data("masc")
     splits = [(folder / name).read_bytes().strip() for name in REAL["masc"].files]
     assert splits == [texts["a"], texts["b"], texts["c"]]

@@ -7,10 +7,10 @@ import nltk
 import pytest
 
 import synparse
-from treebanks import brackets, conventions
-from treebanks.reader import read_annotated, read_trees
+from treebanks.formats import brackets, conventions
+from treebanks.formats.read_trees import read_annotated, read_trees
+from treebanks.formats.write_trees import format_tree
 from treebanks.support.errors import SynparseError
-from treebanks.writer import format_tree
 
 GEESE = """( (IP-MAT (NP-SBJ (NS-N Geese-goose))
           (VBD flew-fly)

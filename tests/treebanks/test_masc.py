@@ -1,8 +1,8 @@
 import pytest
 from tree_tools import parse_tree
 
-from treebanks.masc import clean_masc
-from treebanks.writer import format_tree
+from treebanks.data.masc import clean_masc
+from treebanks.formats.write_trees import format_tree
 
 CASES = {
     "markup and marks of speech": (

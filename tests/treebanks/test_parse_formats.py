@@ -6,10 +6,10 @@ import nltk
 import pytest
 from tree_tools import parse_tree
 
-from treebanks.parse_formats import write_parses
-from treebanks.sentences import Parse, Sentence
+from treebanks.formats.write_parses import write_parses
 from treebanks.support.errors import SynparseError
-from treebanks.tree import Tree
+from treebanks.text.sentence import Parse, Sentence
+from treebanks.trees.tree import Tree
 
 BLANK = Parse(Sentence([], line=2), None)
 

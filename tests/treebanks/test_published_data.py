@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import synparse
-from treebanks.reader import read_trees
+from treebanks.formats.read_trees import read_trees
 
 DATA = Path(os.environ.get("SYNPARSE_DATA", ""))
 pytestmark = pytest.mark.skipif("SYNPARSE_DATA" not in os.environ, reason="needs SYNPARSE_DATA")

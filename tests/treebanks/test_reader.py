@@ -8,11 +8,11 @@ import pytest
 from tree_tools import parse_tree
 
 import synparse
-from treebanks import brackets
-from treebanks.labels import category
-from treebanks.reader import read_numbered_trees, read_trees
+from treebanks.formats import brackets
+from treebanks.formats.read_trees import read_numbered_trees, read_trees
+from treebanks.formats.write_trees import format_tree
 from treebanks.support.errors import SynparseError
-from treebanks.writer import format_tree
+from treebanks.trees.labels import category
 
 OWLS = "(S (NP (NNS Owls)) (VP (VBP hunt)))"
 ELK = "(S (NP (NNS Elk)) (VP (VBP graze)))"

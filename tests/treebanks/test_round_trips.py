@@ -5,10 +5,10 @@ import pytest
 from tree_tools import binarise, collapse_repeats, parse_tree, unbinarise
 
 from treebanks.evalb.scoring import evalb
-from treebanks.nltk_trees import from_nltk, to_nltk
-from treebanks.reader import read_trees
-from treebanks.tree import ROOT, Tree
-from treebanks.writer import format_pretty, format_tree
+from treebanks.formats.read_trees import read_trees
+from treebanks.formats.write_trees import format_pretty, format_tree
+from treebanks.trees.nltk_bridge import from_nltk, to_nltk
+from treebanks.trees.tree import ROOT, Tree
 
 WORDS = ["owl", "-LRB-", "\\", "1\\/2", "é", "猫", "*", "<b>", "#"]
 TAGS = ["NN", "NP", "PRP$", "-LRB-", ",", "P+D"]

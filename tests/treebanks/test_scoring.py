@@ -10,7 +10,7 @@ import pytest
 from tree_tools import collapse_repeats
 
 import synparse
-from treebanks.tree import ROOT, Tree
+from treebanks.trees.tree import ROOT, Tree
 
 GOLD = "(ROOT (S (NP (DT The) (NNS owls)) (VP (VBP hunt) (NP (NNS mice))) (. .)))"
 PARSE = "(ROOT (S (DT The) (NP (NNS owls) (NN hunt)) (NP (NNS mice) (. .))))"

@@ -4,10 +4,10 @@ from itertools import islice
 
 import pytest
 
-from treebanks.sentence_files import LONGEST_RECORD, read_sentences
-from treebanks.sentences import Sentence
+from treebanks.formats.read_sentences import LONGEST_RECORD, read_sentences
 from treebanks.support.errors import SynparseError
-from treebanks.tokenise import Tokeniser
+from treebanks.text.sentence import Sentence
+from treebanks.text.tokeniser import Tokeniser
 
 
 @pytest.fixture

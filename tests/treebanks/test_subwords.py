@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from treebanks.subwords import FEATURE_KINDS, Subwords, spelling_features
 from treebanks.support.errors import SynparseError
+from treebanks.vectors.affixes import FEATURE_KINDS, Subwords, spelling_features
 
 SUBWORDS = Subwords(
     ["", "sly", "=0"], np.array([[3, 0, 1], [0, 4, -2], [-3, 0, 1]], dtype=np.float32)

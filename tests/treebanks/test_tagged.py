@@ -4,9 +4,9 @@ import tarfile
 import nltk
 import pytest
 
+from embeddings.measures.tag_sets import choose_tag_set
+from treebanks.formats.read_tagged import count_tags
 from treebanks.support.errors import SynparseError
-from treebanks.tag_sets import choose_tag_set
-from treebanks.tagged import count_tags
 
 OWLS = {("Owls", "NNS"): 1, ("hunt", "VBP"): 1}
 BNC = """<?xml version="1.0" encoding="UTF-8"?>

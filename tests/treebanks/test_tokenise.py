@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from treebanks.sentence_splitting import BLOCK
 from treebanks.support.errors import SynparseError
-from treebanks.tokenise import TokenHabits, Tokeniser, learn_habits
-from treebanks.tree import Tree
+from treebanks.text.splitting import BLOCK
+from treebanks.text.tokeniser import TokenHabits, Tokeniser, learn_habits
+from treebanks.trees.tree import Tree
 
 
 def learn(*lines):

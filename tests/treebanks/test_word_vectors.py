@@ -3,10 +3,10 @@ import logging
 import numpy as np
 import pytest
 
-from treebanks.ngram_subwords import NgramSubwords
-from treebanks.subwords import Subwords
 from treebanks.support.errors import SynparseError
-from treebanks.word_vectors import WordVectors, pack_json, require_coverage
+from treebanks.vectors.affixes import Subwords
+from treebanks.vectors.ngrams import NgramSubwords
+from treebanks.vectors.word_vectors import WordVectors, pack_json, require_coverage
 
 
 def space(*words, **extras):

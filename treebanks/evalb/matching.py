@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treebanks.evalb.counts import Counts
-from treebanks.forest import running_total
+from treebanks.trees.arrays import running_total
 
 
 class Spans(NamedTuple):

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from treebanks.evalb.matching import Spans
-from treebanks.forest import Forest, running_total
-from treebanks.reader import note_wordless
+from treebanks.formats.read_trees import note_wordless
 from treebanks.support.errors import SynparseError
+from treebanks.trees.arrays import Forest, running_total
 
 
 class Side:

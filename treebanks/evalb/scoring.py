@@ -11,7 +11,7 @@ import numpy as np
 from treebanks.evalb.counts import Brackets, Counts
 from treebanks.evalb.matching import Spans, count_sentences, match_brackets
 from treebanks.evalb.pairing import Side, pair_up
-from treebanks.reader import TreeSource, read_forests
+from treebanks.formats.read_trees import TreeSource, read_forests
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING
 from treebanks.support.version import __version__

@@ -28,8 +28,7 @@ from experiments.report.sections.gains import (
     collect_predictors,
     mean_ranks,
 )
-from experiments.running.cache import Cache
-from experiments.statistics import (
+from experiments.report.statistics import (
     LEAST_FAMILIES,
     LEAST_SPACES,
     LEVEL,
@@ -40,6 +39,7 @@ from experiments.statistics import (
     holm,
     measure_noise,
 )
+from experiments.running.cache import Cache
 
 Scores = dict[str, float]  # by space
 _MARKED = f"{SIGNIFICANT} marks p below {LEVEL} after Holm's correction over the table."

@@ -16,8 +16,8 @@ from experiments.report.parts import (
     trees,
 )
 from experiments.report.results import Row, group, select
+from experiments.report.statistics import LEVEL, deviation, holm
 from experiments.running.cache import Cache
-from experiments.statistics import LEVEL, deviation, holm
 from experiments.tasks.scoring import pooled_score
 from treebanks.evalb.bootstrap import Comparison, paired_bootstrap
 

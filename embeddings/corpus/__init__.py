@@ -1,0 +1,1 @@
+"""Text as the embedding methods read it."""

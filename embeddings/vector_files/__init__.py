@@ -1,1 +1,0 @@
-"""The layouts of vector files; `embeddings.formats` chooses among them."""

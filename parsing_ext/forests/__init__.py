@@ -1,0 +1,1 @@
+"""Packed forests, which training and parsing both score."""

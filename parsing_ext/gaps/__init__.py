@@ -1,0 +1,1 @@
+"""The gap network: a second opinion on where binary rules divide."""

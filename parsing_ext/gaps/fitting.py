@@ -1,0 +1,81 @@
+"""Fitting the gap network: Adam with dropout, on the binary rules of the training trees."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from parsing_ext.gaps.network import ROLES, GapNetwork, windows
+from parsing_ext.grammar.skeleton import Skeleton
+from parsing_ext.lexicon.lexicon import Lexicon
+from parsing_ext.sparse_rows import softmax
+from parsing_ext.storage.packing import rounded
+from treebanks.kernels.simd import padded
+from treebanks.trees.binarise import binary_children
+from treebanks.trees.tree import Tree
+
+_MOST_TOKENS = 40_000  # on more, the grammars learn all that the network would add
+_UNITS = 192
+_EPOCHS, _BATCH, _RATE = 10, 128, 0.015
+_KEPT = np.float32(0.7)  # by dropout
+
+
+def fit_gaps(
+    trees: Sequence[Tree], skeleton: Skeleton, lexicon: Lexicon, seed: int
+) -> GapNetwork | None:
+    """None where the network would not help."""
+    if lexicon.features.dense == 1 or lexicon.entry_counts.sum() > _MOST_TOKENS:
+        return None
+    numbers = {(label, n >= skeleton.first_tag): n for n, label in enumerate(skeleton.labels)}
+    rules = [rule for tree in trees for rule in _rules_by_gap(tree)]
+    if not rules:
+        return None
+    gold = np.array([[numbers[n.label, n.word is not None] for n in rule] for rule in rules])
+    sentences = (lexicon.look_up(lexicon.forms(tree.words())) for tree in trees)
+    inputs = np.vstack([windows(lexicon.dense_features(words)) for words in sentences])
+    network = _descend(inputs, gold, len(skeleton.labels), np.random.default_rng(seed))
+    return GapNetwork(*map(rounded, network))
+
+
+def _rules_by_gap(tree: Tree) -> Iterator[tuple[Tree, ...]]:
+    stack: list[tuple[Tree, tuple[Tree, ...]]] = [(tree, ())]
+    while stack:
+        node, rule = stack.pop()  # only a right child comes with its rule
+        if rule:
+            yield rule
+        children = binary_children(node)
+        stack += [(child, (node, *children)) for child in children[1:]]
+        stack += [(child, ()) for child in children[:1]]
+
+
+def _descend(
+    inputs: np.ndarray, gold: np.ndarray, symbols: int, random: np.random.Generator
+) -> GapNetwork:
+    """`inputs` is float32 [gaps, features] and `gold` int [gaps, roles]."""
+    width = padded(symbols)
+    # Each symbol's own frequency is a fixed offset, so the network learns the ratio to it.
+    prior = np.log([np.bincount(role, minlength=width) + 0.5 for role in gold.T], dtype=np.float32)
+    shapes = (inputs.shape[1], _UNITS), (_UNITS, len(ROLES) * width)
+    network = GapNetwork(*(0.03 * random.standard_normal(shape, np.float32) for shape in shapes))
+    moments = [np.zeros((2, *shape), np.float32) for shape in shapes]
+    order = np.concatenate([random.permutation(len(gold)) for _ in range(_EPOCHS)])
+    for step, first in enumerate(range(0, len(order), _BATCH), 1):
+        rows = order[first : first + _BATCH]
+        seen = inputs[rows] * _dropout((len(rows), inputs.shape[1]), random)
+        units = seen @ network.hidden
+        gates = (units > 0) * _dropout(units.shape, random)
+        units *= gates
+        scores = (units @ network.output + prior.ravel()).reshape(-1, width)
+        errors = softmax(scores, np.full(len(scores), symbols, np.int32))
+        errors[np.arange(len(errors)), gold[rows].ravel()] -= 1
+        errors = errors.reshape(len(rows), -1)
+        gradients = seen.T @ (errors @ network.output.T * gates), units.T @ errors
+        rate = _RATE * (1 - first / len(order)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        for weights, gradient, (mean, square) in zip(network, gradients, moments, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            weights -= rate * mean / (np.sqrt(square) + 1e-6)
+    return network
+
+
+def _dropout(shape: tuple[int, ...], random: np.random.Generator) -> np.ndarray:
+    return (random.random(shape, np.float32) < _KEPT) / _KEPT

@@ -1,0 +1,1 @@
+"""The lexicons that a user can choose."""

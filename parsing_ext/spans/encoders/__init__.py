@@ -1,0 +1,1 @@
+"""What a span scorer reads from words."""

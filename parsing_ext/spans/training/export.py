@@ -1,0 +1,66 @@
+"""From a trained network to the ONNX graph that a model stores."""
+
+import io
+import warnings
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from parsing_ext.spans.encoders.spelling import FEATURES_PER_WORD
+from parsing_ext.spans.scorer import INPUTS, OUTPUTS
+from parsing_ext.spans.training.network import SpanNetwork
+
+# A network is surer of its training trees than it should be of new text.
+_TEMPERATURE = 1.25
+
+
+class OneSentence(nn.Module):
+    """The network with the inputs and outputs that `SpanScorer` expects."""
+
+    def __init__(self, network: SpanNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(
+        self, features: Tensor, vectors: Tensor, starts: Tensor, ends: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        words = self.network.embed(features[:, None], vectors[:, None])
+        chains, tags = self.network(words, starts, ends)
+        chains = chains.squeeze(1) / _TEMPERATURE
+        shares = chains.softmax(-1)
+        # The log of the sum of exponentials, without taking them all a second time.
+        brackets = chains.amax(-1) - shares.amax(-1).log()
+        return brackets, shares @ self.network.chains, tags.squeeze(1).log_softmax(-1)
+
+
+def export_graph(network: SpanNetwork, dim: int) -> bytes:
+    features = torch.zeros(3, FEATURES_PER_WORD, dtype=torch.int64)
+    axes = ("words", "words", "spans", "spans", "spans", "spans", "words")
+    stream = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about the exporter's age, and batches that we never run
+        torch.onnx.export(
+            OneSentence(network).cpu().eval(),
+            (features, torch.ones(3, dim), *torch.triu_indices(4, 4, 1)),
+            stream,
+            input_names=INPUTS,
+            output_names=OUTPUTS,
+            dynamic_axes={n: {0: axis} for n, axis in zip(INPUTS + OUTPUTS, axes, strict=True)},
+            opset_version=17,
+            dynamo=False,  # the newer exporter fixes an LSTM's length
+        )
+    model = onnx.load_from_string(stream.getvalue())
+    _halve_weights(model.graph)
+    return model.SerializeToString()
+
+
+def _halve_weights(graph: onnx.GraphProto) -> None:
+    """Store matrices as float16. ONNX Runtime widens them once, when it loads the graph."""
+    for tensor in graph.initializer:
+        if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) > 1:
+            name, values = tensor.name, onnx.numpy_helper.to_array(tensor)
+            tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
+            cast = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+            graph.node.insert(0, cast)

@@ -1,0 +1,90 @@
+"""The span scorer's network: a BiLSTM over words, and a small classifier over pairs of gaps."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from parsing_ext.spans.encoders.spelling import UNKNOWN
+from parsing_ext.spans.training.examples import Examples
+
+_SPELLING_WIDTH = 96
+_LSTM_WIDTH = 160  # a direction
+_LSTM_LAYERS = 2
+_SPAN_WIDTH = 128
+
+_INPUT_DROPOUT = 0.3
+_STATE_DROPOUT = 0.3
+_RECURRENT_DROPOUT = 0.2
+_SPAN_DROPOUT = 0.1
+
+
+class SpanNetwork(nn.Module):
+    """Tensors run over words or spans first, then over the sentences of a batch."""
+
+    def __init__(self, examples: Examples) -> None:
+        super().__init__()
+        inventory = examples.inventory
+        width = _SPELLING_WIDTH + inventory.dim
+        self.spelling = nn.Embedding(len(inventory.features) + 1, _SPELLING_WIDTH, UNKNOWN)
+        self.spelling.weight.data *= 0.1
+        self.opening = nn.Parameter(0.5 * torch.randn(width))
+        self.closing = nn.Parameter(0.5 * torch.randn(width))
+        self.layers = nn.ModuleList(
+            nn.LSTM(2 * _LSTM_WIDTH if layer else width, _LSTM_WIDTH, bidirectional=True)
+            for layer in range(_LSTM_LAYERS)
+        )
+        self.gap = nn.Linear(2 * _LSTM_WIDTH, 4 * _SPAN_WIDTH)
+        self.label = nn.Linear(_SPAN_WIDTH, len(inventory.labels))
+        self.register_buffer("chains", torch.from_numpy(examples.chains))
+        self.chain_bias = nn.Parameter(torch.full((len(examples.chains),), -3.0))
+        self.tag = nn.Linear(2 * _LSTM_WIDTH, len(inventory.tags))
+
+        # Spaces differ in scale and offset; the network sees them all alike.
+        self.has_vectors = bool(examples.vectors.any())
+        if self.has_vectors:
+            directions = functional.normalize(torch.from_numpy(examples.vectors), dim=-1)
+            self.register_buffer("centre", directions.mean(0))
+            self.spread = max(float((directions - self.centre).square().mean().sqrt()), 1e-3)
+
+    def embed(self, features: Tensor, vectors: Tensor) -> Tensor:
+        """From [words, sentences, features] and [words, sentences, dim] to one vector a word."""
+        if self.has_vectors:
+            vectors = (functional.normalize(vectors, dim=-1) - self.centre) / self.spread
+        return torch.cat([self.spelling(features).sum(2), vectors], -1)
+
+    def forward(self, words: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits of chains [spans, sentences, chains] and of tags [words, sentences, tags]."""
+        edge = words[:1]
+        states = torch.cat([self.opening.expand_as(edge), words, self.closing.expand_as(edge)])
+        states = functional.dropout(states, _INPUT_DROPOUT, self.training)
+        for layer in self.layers:
+            states = self._drop_units(self._recur(layer, states), _STATE_DROPOUT)
+        # A gap between words has the forward state from its left and the backward from its right.
+        gaps = torch.cat([states[:-1, :, :_LSTM_WIDTH], states[1:, :, _LSTM_WIDTH:]], -1)
+        left, left_factor, right, right_factor = self.gap(gaps).split(_SPAN_WIDTH, -1)
+        spans = left.index_select(0, starts) + right.index_select(0, ends)
+        spans = spans + left_factor.index_select(0, starts) * right_factor.index_select(0, ends)
+        spans = self._drop_units(spans.relu(), _SPAN_DROPOUT)
+        # A chain scores the sum of its labels, so rare chains learn from common ones.
+        weight, bias = self.chains @ self.label.weight, self.chains @ self.label.bias
+        return functional.linear(spans, weight, bias + self.chain_bias), self.tag(states[1:-1])
+
+    def _recur(self, layer: nn.LSTM, inputs: Tensor) -> Tensor:
+        """Run a layer with some recurrent weights dropped, which `nn.LSTM` has no option for."""
+        weights = [
+            functional.dropout(weight, _RECURRENT_DROPOUT)
+            if self.training and name.startswith("weight_hh")
+            else weight
+            for name, weight in layer.named_parameters()
+        ]
+        zeros = inputs.new_zeros(2, inputs.shape[1], _LSTM_WIDTH)
+        return torch.lstm(
+            inputs, (zeros, zeros), weights, has_biases=True, num_layers=1, dropout=0.0,
+            train=self.training, bidirectional=True, batch_first=False,
+        )[0]  # fmt: skip
+
+    def _drop_units(self, values: Tensor, rate: float) -> Tensor:
+        """Dropout with one mask for a whole sentence."""
+        if not self.training:
+            return values
+        return values * functional.dropout(torch.ones_like(values[:1]), rate)

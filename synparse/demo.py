@@ -1,0 +1,55 @@
+"""The whole main job on a small sample, as a tour of the commands."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from embeddings.measures.sync_score import sync_scores
+from embeddings.training import train_vectors
+from parsing_ext.api.held_out import parse_trees
+from parsing_ext.api.train import train_parser
+from treebanks.evalb.scoring import evalb
+from treebanks.formats.read_trees import read_trees
+from treebanks.formats.write_trees import format_pretty
+from treebanks.text.sentence import Sentence
+
+_METHODS = ("scode-subword", "scode")
+_EMBEDDING: dict[str, Any] = {"dim": 30, "epochs": 10, "min_count": 2}  # for so little text
+_NEIGHBOURS = 20
+_SENTENCE = "The old owl watched two mice near the river."
+_ENDING = """\
+These figures only illustrate: the sample is tiny, and its trees are model-labelled.
+With a real treebank and a few million words of text:
+
+  synparse embed text.txt --tokens-like train.mrg --output words.bin
+  synparse sync-score words.bin --tags train.mrg
+  synparse train train.mrg --embeddings words.bin --output parser.model
+  synparse parse dev.mrg --input trees --model parser.model --output dev.parsed
+  synparse evalb dev.mrg dev.parsed
+
+`synparse data list` shows open treebanks and text to try."""
+
+
+def run_demo(sample: Path, jobs: int | None) -> Iterator[str]:
+    """Yield the report a line at a time, as the work goes."""
+    train, dev = (list(read_trees(sample / name)) for name in ("train.mrg", "dev.mrg"))
+    yield "1. Train word vectors on the sample's text, and score how syntactic they are."
+    spaces = {
+        method: train_vectors(
+            sample / "text.txt", tokens_like=train, method=method, jobs=1, **_EMBEDDING
+        )
+        for method in _METHODS
+    }
+    for each in sync_scores(spaces, tags=train, neighbours=_NEIGHBOURS):
+        yield f"   {each.name:28} sync-score {each.fine:.3f} (chance {each.fine_chance:.3f})"
+
+    yield f"\n2. Train parsers on {len(train)} trees, and score them on {len(dev)} others."
+    for name, vectors in {"no": None, _METHODS[0]: spaces[_METHODS[0]]}.items():
+        parser = train_parser(train, embeddings=vectors, jobs=jobs)
+        score = evalb(dev, parse_trees(parser, dev, jobs))
+        yield f"   {f'with {name} vectors':28} F1 {score.f1:.1f}"
+
+    yield f"\n3. Parse a new sentence: {_SENTENCE}\n"
+    (parse,) = parser.analyse([Sentence.from_tokens(parser.tokeniser.tokens(_SENTENCE))])
+    assert parse.tree is not None
+    yield f"{format_pretty(parse.tree)}\n\n{_ENDING}"

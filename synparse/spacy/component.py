@@ -1,0 +1,83 @@
+"""The spaCy component. spaCy imports this for every pipeline, so importing it does no work."""
+
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from synparse.spacy.spans import add_spacy_extensions
+from synparse.spacy.storage import is_word, store_parses
+
+if TYPE_CHECKING:
+    from parsing_ext.api.parser import Parser
+
+_MODEL_FILE = "parser.model"
+
+
+@Language.factory("synparse", default_config={"model": None, "fast": False, "jobs": 1})
+def make_component(
+    nlp: Language, name: str, model: str | None, fast: bool, jobs: int | None
+) -> "Component":
+    return Component(model, fast, jobs)
+
+
+class Component:
+    """Parses each sentence over spaCy's own tokens, less those that are only space."""
+
+    def __init__(self, model: str | None, fast: bool, jobs: int | None) -> None:
+        self.model, self.fast, self.jobs = model, fast, jobs
+        add_spacy_extensions()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        add_spacy_extensions()
+
+    @cached_property
+    def parser(self) -> "Parser":
+        # Loaded on first use: a saved pipeline brings its own copy, and `model` may be gone.
+        from parsing_ext.api.parser import Parser
+
+        return Parser.load(self.model)
+
+    def __call__(self, doc: Doc) -> Doc:
+        from treebanks.text.sentence import Sentence
+
+        if not doc.has_annotation("SENT_START"):
+            self._mark_sentences(doc)
+        spans = list(doc.sents)
+        sentences = [Sentence([t.text for t in span if is_word(t)]) for span in spans]
+        parses = self.parser.analyse(sentences, jobs=self.jobs, fast=self.fast)
+        store_parses(doc, zip(spans, parses, strict=True))
+        return doc
+
+    def _mark_sentences(self, doc: Doc) -> None:
+        starts = {tokens[0].start for tokens in self.parser.tokeniser.sentences(doc.text)}
+        starts.discard(min(starts, default=0))  # any space before it joins the first sentence
+        # One array, since setting tokens one by one scans the whole document each time.
+        marks = doc.to_array("SENT_START")
+        signed = marks.view("int64")
+        signed[:] = [1 if token.i == 0 or token.idx in starts else -1 for token in doc]
+        doc.from_array("SENT_START", marks)
+
+    def to_disk(self, path: str | Path, *, exclude: Any = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        self.parser.save(Path(path, _MODEL_FILE))
+
+    def from_disk(self, path: str | Path, *, exclude: Any = ()) -> "Component":
+        from parsing_ext.api.parser import Parser
+
+        self.parser = Parser.load(Path(path, _MODEL_FILE))
+        return self
+
+    def to_bytes(self, *, exclude: Any = ()) -> bytes:
+        with TemporaryDirectory() as folder:
+            self.to_disk(folder)
+            return Path(folder, _MODEL_FILE).read_bytes()
+
+    def from_bytes(self, data: bytes, *, exclude: Any = ()) -> "Component":
+        with TemporaryDirectory() as folder:
+            Path(folder, _MODEL_FILE).write_bytes(data)
+            return self.from_disk(folder)

@@ -1,0 +1,1 @@
+"""The EVALB program, quirks and all."""

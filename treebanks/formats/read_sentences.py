@@ -1,0 +1,227 @@
+"""Reading the sentences to parse from files."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, groupby
+from pathlib import Path
+from typing import IO
+
+from treebanks.formats.layouts import holds_trees
+from treebanks.support.errors import SynparseError, error_at
+from treebanks.support.files import (
+    DEFAULT_ENCODING,
+    STANDARD_STREAM,
+    StrPath,
+    list_files,
+    open_text,
+)
+from treebanks.support.progress import log
+from treebanks.text.sentence import Sentence
+from treebanks.text.splitting import BLOCK
+from treebanks.text.tokeniser import Token, Tokeniser
+
+INPUT_KINDS = ("text", "lines", "tokens", "tagged", "trees", "jsonl")
+LONGEST_RECORD = 100_000  # characters in a line that is one sentence, and so is held whole
+
+# Only ASCII spaces separate given tokens, since treebanks have words with a no-break space.
+_FIELD = re.compile(r"[^ \t\n\r\f\v\ufeff]+")
+_ANY_FIELD = re.compile(r"[^\s\ufeff]+")
+_HOLDS_TREES = "holds trees; to parse their words, use --input trees"
+_WORD_AND_TAG = re.compile(r"(.+)/([^/]+)")
+_TREE_START = re.compile(r"\s*\((ROOT|TOP|S)?\s*\([A-Z][^\s()]*\s+\([A-Z][^\s()]*\s")
+
+
+def read_sentences(
+    source: StrPath | Iterable[StrPath] | None,
+    kind: str,
+    tokeniser: Tokeniser,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[Sentence]:
+    """Stream the sentences of files or folders; None or `-` is standard input.
+
+    Offsets count characters: of the file for `text`, where a line ending is one and a byte-order
+    mark none; of the line for `lines` and `tokens`; of the "text" value for `jsonl`. With
+    `skip_invalid`, a bad tree is left out and a bad line counts as a blank one.
+    """
+    if kind not in INPUT_KINDS:
+        raise SynparseError(f"unknown --input {kind!r}; choose from {', '.join(INPUT_KINDS)}")
+    source = STANDARD_STREAM if source is None else source
+    if kind == "trees":
+        from treebanks.formats.read_trees import read_numbered_trees  # loads NumPy
+
+        trees = read_numbered_trees(
+            source, encoding=encoding, sections=sections, skip_invalid=skip_invalid
+        )
+        return (Sentence(tree.words(), line=line) for line, tree in trees)
+    if sections is not None:
+        raise SynparseError("--sections needs --input trees")
+    return chain.from_iterable(
+        _read_file(path, kind, tokeniser, encoding, skip_invalid) for path in list_files(source)
+    )
+
+
+def _read_file(
+    path: Path, kind: str, tokeniser: Tokeniser, encoding: str, skip_invalid: bool
+) -> Iterator[Sentence]:
+    name = "standard input" if str(path) == STANDARD_STREAM else path
+    if holds_trees(path, encoding):
+        raise SynparseError(f"{name}: {_HOLDS_TREES}")
+    with open_text(path, encoding) as stream:
+        pieces = _checked_pieces(stream, name, BLOCK if kind == "text" else LONGEST_RECORD + 1)
+        if kind == "text":
+            yield from _running_text(pieces, tokeniser, stream.isatty())
+            return
+        lines = enumerate(_line_starts(pieces), 1)
+        records = _tagged_records(lines) if kind == "tagged" else lines
+        read = partial(_RECORD_READERS[kind], tokeniser)
+        for number, record in records:
+            try:
+                _check_length(record)
+                yield read(record, number)
+            except (SynparseError, TypeError) as cause:
+                error = error_at(name, number, str(cause))
+                if not skip_invalid:
+                    raise error from cause
+                log.warning(f"Left out an invalid sentence: {error}")
+                yield Sentence([], line=number)
+
+
+def _checked_pieces(stream: IO[str], name: object, longest: int) -> Iterator[str]:
+    """Lines, or parts of them, unless they are plainly not sentences."""
+    for index, piece in enumerate(iter(partial(stream.readline, longest), "")):
+        if "\0" in piece:
+            raise SynparseError(f"{name}: has zero bytes; if it is text, name its --encoding")
+        if index == 0 and _TREE_START.match(piece):
+            raise SynparseError(f"{name}: {_HOLDS_TREES}")
+        yield piece
+
+
+def _line_starts(pieces: Iterator[str]) -> Iterator[str]:
+    """Each line's first piece. The rest is read only if the caller goes on to the next line."""
+    for piece in pieces:
+        yield piece
+        while piece and not piece.endswith("\n"):
+            piece = next(pieces, "")
+
+
+def _check_length(record: str) -> None:
+    if len(record.removesuffix("\n")) > LONGEST_RECORD:
+        raise SynparseError(
+            f"a sentence may have {LONGEST_RECORD:,} characters, and this has more; "
+            "give one sentence at a time, or running text with --input text"
+        )
+
+
+def _running_text(pieces: Iterable[str], tokeniser: Tokeniser, typed: bool) -> Iterator[Sentence]:
+    """Holds at most a few blocks. A block's last sentence waits, since it may go on."""
+    held, shift, line = "", 0, 1
+    for piece in chain(pieces, [""]):
+        blank_line = piece.isspace() and held.endswith("\n") and "\n" in piece
+        paragraph_ends = blank_line or not piece or typed  # a person waits for each line's trees
+        held += piece
+        if not paragraph_ends and len(held) < 2 * BLOCK:
+            continue
+        sentences = list(tokeniser.sentences(held))
+        done = len(held) if paragraph_ends or not sentences else sentences.pop()[0].start
+        if len(held) - done >= 2 * BLOCK:  # it has no end in sight
+            sentences, done = list(tokeniser.sentences(held)), len(held)
+        counted = 0
+        for tokens in sentences:
+            line += held.count("\n", counted, tokens[0].start)
+            counted = tokens[0].start
+            yield Sentence.from_tokens(tokens, line, shift)
+        line += held.count("\n", counted, done)
+        held, shift = held[done:], shift + done
+
+
+def _raw_line(tokeniser: Tokeniser, line: str, number: int) -> Sentence:
+    return Sentence.from_tokens(tokeniser.tokens(line), number)
+
+
+def _fields(line: str) -> list[Token]:
+    found = [Token(m[0], *m.span()) for m in _FIELD.finditer(line) if not m[0].isspace()]
+    pasted_or_typed_in_chinese = len(found) == 1 and (len(line.split()) > 2 or "\u3000" in line)
+    if pasted_or_typed_in_chinese:
+        return [Token(match[0], *match.span()) for match in _ANY_FIELD.finditer(line)]
+    return found
+
+
+def _token_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:
+    return Sentence.from_tokens(_fields(line), number)
+
+
+def _tagged_records(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A sentence at a time as word/TAG. A file may instead have a word, a tab and a tag a line."""
+    blank = []
+    for first in lines:
+        if len(first[1]) > LONGEST_RECORD or _fields(first[1]):
+            break
+        blank.append(first)
+    else:
+        yield from blank
+        return
+    columns = [token.text for token in _fields(first[1])]
+    if "\t" not in first[1].strip() or all(map(_WORD_AND_TAG.fullmatch, columns)):
+        yield from chain(blank, [first], lines)
+        return
+    for has_text, run in groupby(chain([first], lines), lambda row: not row[1].isspace()):
+        if has_text:
+            number, row = next(run)
+            record = _slashed(row)
+            while len(record) <= LONGEST_RECORD and (following := next(run, None)):
+                record += " " + _slashed(following[1])
+            yield number, record
+
+
+def _slashed(row: str) -> str:
+    if len(row) > LONGEST_RECORD:  # only its start was read, which must not pass for all of it
+        return row
+    columns = [token.text for token in _fields(row)]
+    # Any other row keeps no slash, so that it is reported like a word without its tag.
+    return "/".join(columns) if len(columns) == 2 else "|".join(columns).replace("/", "|")
+
+
+def _tagged_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:
+    words, tags = [], []
+    for token in _fields(line):
+        if not (pair := _WORD_AND_TAG.fullmatch(token.text)):
+            raise SynparseError(
+                f"expected word/TAG, or a word, a tab and a tag a line, not {token.text[:60]!r}"
+            )
+        words.append(pair[1])
+        tags.append(pair[2])
+    return Sentence(words, tags or None, line=number)
+
+
+def _json_line(tokeniser: Tokeniser, line: str, number: int) -> Sentence:
+    if line.isspace():
+        return Sentence([], line=number)
+    try:
+        record = json.loads(line)
+        json.dumps(record, ensure_ascii=False).encode()
+    except UnicodeError as error:
+        raise SynparseError("a \\u escape is half of a surrogate pair") from error
+    except (ValueError, RecursionError) as error:
+        raise SynparseError(f"not one JSON value ({getattr(error, 'msg', error)})") from error
+    if not isinstance(record, dict):
+        record = {"text" if isinstance(record, str) else "tokens": record}
+    if record.get("tokens") is not None:
+        return Sentence(record["tokens"], record.get("tags"), line=number)
+    if not isinstance(record.get("text"), str):
+        raise SynparseError('expected "text" with a string or "tokens" with a list')
+    if record.get("tags") is not None:
+        raise SynparseError('"tags" need "tokens"')
+    return _raw_line(tokeniser, record["text"], number)
+
+
+_RECORD_READERS: dict[str, Callable[[Tokeniser, str, int], Sentence]] = {
+    "lines": _raw_line,
+    "tokens": _token_line,
+    "tagged": _tagged_line,
+    "jsonl": _json_line,
+}

@@ -1,0 +1,190 @@
+"""Reading treebanks from files, folders or trees in memory."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+from treebanks.formats.brackets import NoTreesError, read_brackets
+from treebanks.formats.conventions import with_conventions
+from treebanks.formats.penn_sections import select_sections
+from treebanks.formats.write_trees import escape
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import (
+    DEFAULT_ENCODING,
+    STANDARD_STREAM,
+    StrPath,
+    list_files,
+    open_text,
+)
+from treebanks.support.progress import log
+from treebanks.trees.annotation import Annotated, recognise
+from treebanks.trees.arrays import Forest, flatten
+from treebanks.trees.nltk_bridge import from_nltk
+from treebanks.trees.normalise import normalise
+from treebanks.trees.tree import Tree
+
+# A path, or any mix of paths, our trees and NLTK's (which is too slow to import for its name).
+TreeSource = StrPath | Iterable[Any]
+
+_TREES_PER_BATCH = 500
+# In a folder these are not read, since they often quote trees, unless named as treebanks are.
+PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|copying)\b(?!.*\.(mrg|psd|ptb|penn|parse|trees?)\b)", re.IGNORECASE
+)
+
+
+def read_trees(
+    source: TreeSource,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    limit: int | None = None,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[Tree]:
+    """Stream normalised trees under ROOT. Those with no words are left out and counted."""
+    numbered = read_numbered_trees(
+        source, encoding=encoding, limit=limit, sections=sections, skip_invalid=skip_invalid
+    )
+    return (tree for _, tree in numbered)
+
+
+class Treebank(list[Tree]):
+    """Trees that `read_treebank` has normalised, and need not read again."""
+
+
+def read_treebank(source: TreeSource, *, limit: int | None = None, **options: Any) -> Treebank:
+    """All of `read_trees` at once."""
+    if isinstance(source, Treebank) and limit is None:
+        return source
+    return Treebank(read_trees(source, limit=limit, **options))
+
+
+def read_numbered_trees(
+    source: TreeSource,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    limit: int | None = None,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[tuple[int, Tree]]:
+    """Like `read_trees`, with each tree's first line, or its place among trees in memory."""
+    if limit is not None and limit < 1:
+        raise SynparseError(f"--limit must be 1 or more, not {limit}")
+    forests = read_forests(source, encoding=encoding, sections=sections, skip_invalid=skip_invalid)
+    numbered = (
+        pair
+        for _, forest in forests
+        for pair in zip(forest.lines.tolist(), forest.trees(), strict=True)
+    )
+    kept = wordless = 0
+    for line, tree in numbered:
+        if not tree.children:
+            wordless += 1
+            continue
+        yield line, tree
+        kept += 1
+        if kept == limit:
+            break
+    note_wordless(wordless)
+
+
+def note_wordless(count: int) -> None:
+    if count:
+        log.info(f"Left out {count:,} tree{'s' * (count > 1)} with no words")
+
+
+def read_forests(
+    source: TreeSource,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[tuple[Path | None, Forest]]:
+    """Normalised batches, wordless trees included, each with its file if it has one."""
+    annotated = read_annotated(
+        source, encoding=encoding, sections=sections, skip_invalid=skip_invalid
+    )
+    return ((file, normalise(batch)) for file, batch in annotated)
+
+
+def read_annotated(
+    source: TreeSource,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    sections: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[tuple[Path | None, Annotated]]:
+    """Like `read_forests`, with every node and label still in place."""
+    single = _is_path(source) or isinstance(source, Tree) or hasattr(source, "label")
+    items: Any = [source] if single else source
+    for are_paths, run in groupby(enumerate(items, 1), lambda item: _is_path(item[1])):
+        if are_paths:
+            paths = [path for _, path in run]
+            name = f"{paths[0]}{' and the rest' * (len(paths) > 1)}"
+            yield from _recognised(_read_files(paths, encoding, sections, skip_invalid), name)
+        elif sections is None:
+            yield from _recognised(_flattened(run), "the trees")
+        else:
+            raise SynparseError("sections choose among files, not among trees in memory")
+
+
+def _recognised(
+    forests: Iterable[tuple[Path | None, Forest]], name: str
+) -> Iterator[tuple[Path | None, Annotated]]:
+    """Says once what it found, when the trees end or the caller has had enough of them."""
+    found: Counter[str] = Counter()
+    with suppress(GeneratorExit):
+        for file, forest, conventions in with_conventions(forests):
+            batch = recognise(forest, conventions)
+            if conventions.helsinki:
+                found["lemmas"] += len(batch.lemmas)
+                found["empty elements"] += int(batch.empty.sum())
+                found["IDs or comments"] += int(batch.note.sum())
+            yield file, batch
+    if kinds := ", ".join(+found):
+        name = "standard input" if name == STANDARD_STREAM else name
+        log.info(f"Read {name} as Penn-Helsinki trees; not taken as words: {kinds}")
+
+
+def _flattened(numbered: Iterator[tuple[int, Any]]) -> Iterator[tuple[None, Forest]]:
+    while batch := list(islice(numbered, _TREES_PER_BATCH)):
+        forest = flatten(
+            (place, tree if isinstance(tree, Tree) else from_nltk(tree)) for place, tree in batch
+        )
+        labels, words = list(map(escape, forest.labels)), list(map(escape, forest.words))
+        yield None, forest._replace(labels=labels, words=words)
+
+
+def _is_path(item: object) -> bool:
+    return isinstance(item, str | os.PathLike)
+
+
+def _read_files(
+    paths: list[StrPath], encoding: str, sections: str | None, skip_invalid: bool
+) -> Iterator[tuple[Path, Forest]]:
+    named = set(map(Path, paths))
+    files = [f for f in list_files(paths) if f in named or not PAPERWORK.match(f.name)]
+    if not files:
+        raise SynparseError(f"{paths[0]}: the folder has no treebank files")
+    if sections is not None:
+        files = select_sections(files, sections)
+    passed_over = 0
+    for file in files:
+        try:
+            with open_text(file, encoding) as stream:
+                for forest in read_brackets(stream, file, _note_invalid if skip_invalid else None):
+                    yield file, forest
+        except NoTreesError as error:
+            passed_over += 1
+            if file in named or passed_over == len(files):
+                raise
+            log.info(f"Passed over {error}")
+
+
+def _note_invalid(error: SynparseError) -> None:
+    log.warning(f"Left out an invalid tree: {error}")

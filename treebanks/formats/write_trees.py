@@ -1,0 +1,47 @@
+"""Trees to Penn-style brackets."""
+
+from treebanks.trees.tree import Tree
+
+_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"} | dict.fromkeys(" \t\n\r\f\v", "_"))
+
+
+def escape(text: str) -> str:
+    """A word or label as it can stand between brackets."""
+    return text if text.isalnum() else text.translate(_ESCAPES)
+
+
+def format_tree(tree: Tree) -> str:
+    """The tree on one line."""
+    return _format(tree, pretty=False)
+
+
+def format_pretty(tree: Tree) -> str:
+    """The tree with a phrase a line, indented by depth. Neighbouring words share a line."""
+    return _format(tree, pretty=True)
+
+
+def _format(tree: Tree, pretty: bool) -> str:
+    parts: list[str] = []
+    stack: list[Tree | None] = [tree]  # None closes a phrase
+    depth, after_phrase = 0, False
+    while stack:
+        node = stack.pop()
+        if node is None:
+            parts.append(")")
+            depth, after_phrase = depth - 1, True
+            continue
+        if depth:
+            new_line = pretty and (node.word is None or after_phrase)
+            parts.append("\n" + "  " * depth if new_line else " ")
+        after_phrase = False
+        if node.word is None:
+            parts.append("(" + escape(node.label))
+            depth += 1
+            stack.append(None)
+            stack.extend(reversed(node.children))
+        else:
+            word = escape(node.word)
+            # NLTK reads `\)` as an escaped bracket.
+            gap = " " if word.endswith("\\") else ""
+            parts.append(f"({escape(node.label)} {word}{gap})")
+    return "".join(parts)

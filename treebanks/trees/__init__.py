@@ -1,0 +1,1 @@
+"""Trees in memory: their forms, and cleaning them."""

@@ -1,0 +1,124 @@
+"""Recognising lemmas, empty elements and editors' notes in raw trees. No node is removed."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from treebanks.trees.arrays import Forest, running_total
+from treebanks.trees.labels import ROOT_LABELS, category
+from treebanks.trees.leaves import Shape, restore_hyphens, shapes, split_lemma
+
+BRACKET_WORDS = ("-LRB-", "-RRB-")
+SPEECH_UNIT_MARKS = ("/", "/-", "-/")
+
+_HELSINKI_NOTES = frozenset({"METADATA", "CODING", "COMMENT"})
+_NOT_TEXT = _HELSINKI_NOTES | {"-NONE-", "CODE", "ID", "VERSION"}
+# Under these tags an asterisk or a zero is part of the text, even in a Penn-Helsinki treebank.
+_SYMBOL_TAG = re.compile(r"SYM|LS|NFP|PU|PUNCT?|FW|CD|NUM.*")
+_NOMINAL_TAG = re.compile(r"NS?|NPRS?|NNP?S?|ADJ")
+
+
+class Conventions(NamedTuple):
+    """How a file's leaves are to be read. The defaults are Penn's."""
+
+    helsinki: bool = False  # empty elements have no -NONE-, and `<dash/>` is a hyphen
+    lemmas: bool = False  # a leaf is a word, a hyphen and a lemma
+    throughout: bool = False  # otherwise only trees that are mostly of such leaves have lemmas
+
+
+class Annotated(NamedTuple):
+    """Raw trees whose words are parted from their lemmas, and whose other nodes are marked."""
+
+    forest: Forest
+    lemmas: dict[int, str]  # by index into `forest.words`
+    empty: np.ndarray  # bool [rows]: an empty element
+    note: np.ndarray  # bool [rows]: in an ID, a comment, metadata or markup
+
+
+PENN = Conventions()
+
+
+def recognise(forest: Forest, conventions: Conventions = PENN) -> Annotated:
+    empty = _with_descendants(forest, _of_category(forest, {"-NONE-"}))
+    note = _notes(forest, conventions.helsinki)
+    if not conventions.helsinki:
+        return Annotated(forest, {}, empty, note)
+    rows = np.flatnonzero((forest.word >= 0) & ~empty & ~note)
+    shape = shapes(forest.words)[forest.word[rows]]
+    symbol, nominal = (
+        _of_category(forest, set(filter(tag.fullmatch, map(category, forest.labels))))[rows]
+        for tag in (_SYMBOL_TAG, _NOMINAL_TAG)
+    )
+    empty[rows] = ~symbol & ((shape == Shape.STARRED) | ((shape == Shape.ZERO) & ~nominal))
+    note[rows] = shape == Shape.COMMENT
+    has_lemma = (shape == Shape.PAIRED) & conventions.lemmas
+    if not conventions.throughout:
+        has_lemma &= paired_trees(forest, rows, shape)
+    return Annotated(*_part_lemmas(forest, rows[has_lemma]), empty, note)
+
+
+def find_leaves(forest: Forest) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the leaves that their labels allow to be words, and each one's `Shape`."""
+    others = _with_descendants(forest, _of_category(forest, _NOT_TEXT))
+    rows = np.flatnonzero((forest.word >= 0) & ~others)
+    return rows, shapes(forest.words)[forest.word[rows]]
+
+
+def paired_trees(forest: Forest, rows: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    """bool [leaves], given their rows and shapes: whether most words of its tree are PAIRED."""
+    bounds = np.searchsorted(rows, forest.bounds)
+    pairs, words = (
+        np.diff(running_total(marked)[bounds])
+        for marked in (shape == Shape.PAIRED, shape <= Shape.INDEXED)
+    )
+    return np.repeat(2 * pairs > words, np.diff(bounds))
+
+
+def beside_tree(forest: Forest, rows: np.ndarray) -> np.ndarray:
+    """bool [given rows]: whether the node has only roots above it."""
+    if not len(rows):
+        return np.zeros(0, bool)
+    ends = np.where(forest.labelled(ROOT_LABELS.__contains__), 0, forest.end)
+    furthest_before = np.maximum.accumulate(np.append(0, ends))
+    beside: np.ndarray = furthest_before[rows] <= rows
+    return beside
+
+
+def _notes(forest: Forest, helsinki: bool) -> np.ndarray:
+    """bool [rows]: what editors wrote in or beside the tree."""
+    marked = _of_category(forest, _HELSINKI_NOTES if helsinki else ())
+    for labels, is_note in (
+        ({"CODE"}, lambda word: word not in BRACKET_WORDS),  # MASC's brackets are text
+        ({"SU"}, SPEECH_UNIT_MARKS.__contains__),
+        ({"LB"} if helsinki else set(), "|".__eq__),  # a line break in the manuscript
+    ):
+        rows = np.flatnonzero(_of_category(forest, labels))
+        marked[rows] = forest.spelled(is_note, rows)
+    # Inside a phrase these are ordinary tags.
+    rows = np.flatnonzero(_of_category(forest, {"ID", "VERSION"} if helsinki else {"ID"}))
+    marked[rows] = beside_tree(forest, rows)
+    return _with_descendants(forest, marked)
+
+
+def _of_category(forest: Forest, categories: Collection[str]) -> np.ndarray:
+    starts = tuple(categories)
+    return forest.labelled(lambda label: label.startswith(starts) and category(label) in categories)
+
+
+def _with_descendants(forest: Forest, marked: np.ndarray) -> np.ndarray:
+    for row in np.flatnonzero(marked & (forest.word < 0)).tolist():
+        marked[row : forest.end[row]] = True
+    return marked
+
+
+def _part_lemmas(forest: Forest, rows: np.ndarray) -> tuple[Forest, dict[int, str]]:
+    """The parted words get new entries, since another tree may have the same leaf as one word."""
+    entries, new = np.unique(forest.word[rows], return_inverse=True)
+    parts = [split_lemma(forest.words[entry]) for entry in entries.tolist()]
+    word = forest.word.copy()
+    word[rows] = len(forest.words) + new
+    words = [*forest.words, *(form for form, _ in parts)]
+    lemmas = dict(enumerate((restore_hyphens(lemma) for _, lemma in parts), len(forest.words)))
+    return forest._replace(words=list(map(restore_hyphens, words)), word=word), lemmas

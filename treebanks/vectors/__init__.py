@@ -1,0 +1,1 @@
+"""Word vectors as a parser uses them."""
