@@ -131,4 +131,4 @@ def _check_folders(results: Path, cache: Path, inputs: list[Path]) -> None:
         check_folder(existing)
         for path in map(Path.resolve, inputs):
             if path.is_relative_to(real) or real.is_relative_to(path):
-                raise SynparseError(f"{folder} overlaps the input {path}; choose another --output")
+                raise SynparseError(f"{folder} overlaps the input {path}; choose another `output`")

@@ -47,7 +47,7 @@ class Settings:
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, whole_number(name, value, *ends))
         if not 0 <= self.beta < math.inf:
-            raise SynparseError(f"--beta must be 0 or more, not {self.beta}")
+            raise SynparseError(f"`beta` must be 0 or more, not {self.beta}")
 
     def resolved(self, trees: int, tags: list[str], has_vectors: bool) -> "Settings":
         ours = self.lexicon == "learned"
@@ -69,4 +69,4 @@ class Settings:
 
 def _require_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
-        raise SynparseError(f"--{option} must be one of {', '.join(choices)}, not {value!r}")
+        raise SynparseError(f"`{option}` must be one of {', '.join(choices)}, not {value!r}")

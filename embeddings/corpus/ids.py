@@ -111,7 +111,7 @@ def _vocabulary(forms: list[str], counts: np.ndarray, min_count: int) -> list[st
     if not words:
         raise SynparseError(
             f"no word occurs {min_count} times (the commonest: {max(totals.values())}); "
-            "give more text or a lower --min-count"
+            "give more text or a lower `min_count`"
         )
     return words
 

@@ -35,7 +35,7 @@ def codec_name(encoding: str) -> str:
     try:
         return codecs.lookup(encoding).name.removesuffix("-sig")
     except LookupError as error:
-        raise SynparseError(f"unknown --encoding {encoding!r}") from error
+        raise SynparseError(f"unknown `encoding` {encoding!r}") from error
 
 
 def decode_keys(keys: list[bytes], path: StrPath, encoding: str) -> list[str]:
@@ -47,6 +47,6 @@ def decode_keys(keys: list[bytes], path: StrPath, encoding: str) -> list[str]:
     except UnicodeError as error:
         raise SynparseError(
             f"{path}: word {len(words) + 1:,} is not {name} text; "
-            "name its encoding with --encoding (such as latin-1)"
+            "name its encoding with `encoding` (such as latin-1)"
         ) from error
     return words

@@ -109,7 +109,7 @@ def _format_of(path: Path) -> str:
     if _PICKLE_START.match(head):
         raise SynparseError(
             f"{path}: this is a pickle, and loading one can run any code; "
-            "if it is gensim's and you trust it, name the format: --format gensim"
+            "if it is gensim's and you trust it, name the format: `format='gensim'`"
         )
     if head.startswith(b"PK\x03\x04"):
         raise SynparseError(f"{path}: this is a zip archive or a parser model, not word vectors")

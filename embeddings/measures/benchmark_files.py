@@ -58,7 +58,7 @@ def _read_rows(path: StrPath, encoding: str) -> list[Row]:
     rows = []
     for number, line in lines:
         if "\0" in line:
-            raise error_at(path, number, "it has zero bytes; if it is text, name its --encoding")
+            raise error_at(path, number, "it has zero bytes; if it is text, name its `encoding`")
         try:
             cells = (
                 next(csv.reader([line], delimiter=separator, skipinitialspace=True))

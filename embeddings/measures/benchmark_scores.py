@@ -70,9 +70,9 @@ def word_benchmarks(
     item counts, and an unknown word has the mean vector. Only a space's first `top` words count.
     """
     if missing not in ("skip", "mean"):
-        raise SynparseError(f"--missing must be skip or mean, not {missing!r}")
+        raise SynparseError(f"`missing` must be skip or mean, not {missing!r}")
     if top < 1:
-        raise SynparseError("--top must be 1 or more")
+        raise SynparseError("`top` must be 1 or more")
     if benchmarks is None or isinstance(benchmarks, str | os.PathLike):
         benchmarks = standard_benchmarks(benchmarks)
     benchmarks = list(benchmarks)

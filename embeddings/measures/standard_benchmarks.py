@@ -38,7 +38,7 @@ def standard_benchmarks(folder: StrPath | None = None) -> list[Benchmark]:
         for data in (download_folder(), os.environ.get(DATA_VARIABLE)):
             files |= _known_files(Path(data, "word-benchmarks").expanduser()) if data else {}
     if absent := [name for name in _STANDARD if name not in files]:
-        log.info(f"Not found: {', '.join(absent)}. See `synparse data list`, or use --folder.")
+        log.info(f"Not found: {', '.join(absent)}. See `synparse data list`, or use `folder`.")
     benchmarks = []
     for name in filter(files.__contains__, _STANDARD):
         benchmark = replace(read_benchmark(files[name], _STANDARD[name][0]), name=name)

@@ -92,7 +92,7 @@ def sync_scores(
     """
     sizes = list(dict.fromkeys(np.atleast_1d(neighbours).tolist()))
     if not sizes or min(sizes) < 1:
-        raise SynparseError("--neighbours must be 1 or more")
+        raise SynparseError("`neighbours` must be 1 or more")
     named = load_spaces(spaces)
     counted = next((n for n, (_, space) in enumerate(named) if space.counts is not None), None)
     if bands is not None and counted is None:
@@ -139,7 +139,7 @@ def _check_enough(words: int, probes: int, size: int) -> None:
     if size >= words:
         raise SynparseError(
             f"only {words:,} words have both a tag and a vector, too few for {size:,} neighbours; "
-            "give more tagged text or a smaller --neighbours"
+            "give more tagged text or a smaller `neighbours`"
         )
 
 

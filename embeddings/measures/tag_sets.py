@@ -57,7 +57,7 @@ def _load(source: StrPath) -> TagSet:
     if built_in := _built_in().get(str(source).lower()):
         return built_in
     if not Path(source).exists():
-        raise SynparseError(f"--tag-set {source}: not a file, nor one of {', '.join(_built_in())}")
+        raise SynparseError(f"`tag_set` {source}: not a file, nor one of {', '.join(_built_in())}")
     try:
         with open_text(source) as stream:
             return _from_table(str(source), tomllib.loads(stream.read()))
@@ -86,7 +86,7 @@ def _recognise(tag_counts: Mapping[str, int]) -> TagSet:
     if max(known) <= tokens / 2 or not any(map(best.category, tag_counts)):
         raise SynparseError(
             f"the tags ({_commonest(tag_counts)}) are of no built-in tag set; "
-            "list their major classes in a file and name it with --tag-set"
+            "list their major classes in a file and name it with `tag_set`"
         )
     foreign = {
         tag: n
@@ -96,7 +96,7 @@ def _recognise(tag_counts: Mapping[str, int]) -> TagSet:
     if sum(foreign.values()) > _MOST_FOREIGN_TOKENS * tokens:
         raise SynparseError(
             f"the tags mix the {best.name} set with another ({_commonest(foreign)}); "
-            "use corpora of one tag set, or name one with --tag-set"
+            "use corpora of one tag set, or name one with `tag_set`"
         )
     return best
 

@@ -37,7 +37,7 @@ def word_neighbours(
 ) -> list[Neighbourhood]:
     """For each word its nearest by cosine in the whole space, and the commonest tag of each."""
     if count < 1:
-        raise SynparseError("--count must be 1 or more")
+        raise SynparseError("`count` must be 1 or more")
     space = load_vectors(vectors)
     words = [words] if isinstance(words, str) else words
     queries, found = space.lookup(words)

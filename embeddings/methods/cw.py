@@ -18,7 +18,7 @@ from treebanks.support.threads import count_jobs
 try:
     import torch
 except ImportError as error:
-    raise SynparseError("--method cw needs torch: pip install 'synparse[neural]'") from error
+    raise SynparseError("`method='cw'` needs torch: pip install 'synparse[neural]'") from error
 
 _HIDDEN = 100
 _BATCH = 1024

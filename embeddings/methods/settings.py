@@ -31,11 +31,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
-            raise SynparseError(f"no --method {self.method!r}; choose from {', '.join(METHODS)}")
+            raise SynparseError(f"no `method` {self.method!r}; choose from {', '.join(METHODS)}")
         if self.input not in ("text", "tokens"):
-            raise SynparseError(f"no --input {self.input!r}; choose text or tokens")
+            raise SynparseError(f"no `input` {self.input!r}; choose text or tokens")
         if self.positional and self.method != "lexvec":
-            raise SynparseError("--positional is an option of --method lexvec only")
+            raise SynparseError("`positional` is an option of `method='lexvec'` only")
         for name, ends in _RANGES.items():
             object.__setattr__(self, name, whole_number(name, getattr(self, name), *ends))
         count_jobs(self.jobs)

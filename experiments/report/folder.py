@@ -64,7 +64,7 @@ def write_results(
 
 
 def _check_files(folder: Path, spec: Spec, manifest: dict[str, Any], names: list[str]) -> None:
-    remedy = "move it, or choose another --output"
+    remedy = "move it, or choose another `output`"
     owner, copy = _owner(folder, spec), folder / "spec.toml"
     same_text = copy.is_file() and copy.read_bytes() == spec.text.encode(errors="replace")
     if manifest.get("spec", owner) != owner and not same_text:

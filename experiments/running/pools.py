@@ -89,7 +89,7 @@ class _Processes:
 @contextmanager
 def _cluster(address: str) -> Iterator[Pool]:
     if not has_extra("cluster"):
-        raise SynparseError(f"--scheduler needs Dask: {install_hint('cluster')}")
+        raise SynparseError(f"`scheduler` needs Dask: {install_hint('cluster')}")
     from distributed import Client
 
     try:

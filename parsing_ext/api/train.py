@@ -44,7 +44,7 @@ def train_parser(
     betas = [beta] if isinstance(beta, int | float) else list(beta)
     choices = [Settings(beta=float(value), **settings) for value in betas]
     if len(choices) != 1 and not (choices and dev is not None and choices[0].lexicon == "pooled"):
-        raise SynparseError("choosing among values of --beta needs --lexicon pooled and --dev")
+        raise SynparseError("choosing among values of `beta` needs `lexicon='pooled'` and `dev`")
     if checkpoint is not None:
         check_checkpoint(checkpoint, [treebank, embeddings, dev])
     trees, vectors = _read(treebank, embeddings, choices[0], limit, encoding)
@@ -83,7 +83,7 @@ def cross_validate(
     chosen = Settings(**settings)
     trees, vectors = _read(treebank, embeddings, chosen, limit, encoding)
     if not 2 <= folds <= len(trees):
-        raise SynparseError(f"--folds must be from 2 to the number of trees, {len(trees):,}")
+        raise SynparseError(f"`folds` must be from 2 to the number of trees, {len(trees):,}")
     cuts = pairwise(len(trees) * fold // folds for fold in range(folds + 1))
     parts = [(trees[:start] + trees[end:], trees[start:end]) for start, end in cuts]
     if note := check_held_out(*parts):

@@ -33,9 +33,9 @@ class Options:
         if not isinstance(self.k_best, Integral):
             raise TypeError(f"k must be a whole number, not {self.k_best!r}")
         if not 1 <= self.k_best <= MAX_K_BEST:
-            raise SynparseError(f"--k-best must be from 1 to {MAX_K_BEST}, not {self.k_best}")
+            raise SynparseError(f"`k` must be from 1 to {MAX_K_BEST}, not {self.k_best}")
         if self.decoder not in DECODERS:
-            raise SynparseError(f"--decoder must be {' or '.join(DECODERS)}, not {self.decoder!r}")
+            raise SynparseError(f"`decoder` must be {' or '.join(DECODERS)}, not {self.decoder!r}")
 
 
 class Engine:

@@ -40,7 +40,7 @@ def load_checkpoint(path: Path, fingerprint: str) -> tuple[int, list[State]]:
     with read_archive(path, "checkpoint", _FORMAT) as archive:
         if archive.header["fingerprint"] != fingerprint:
             raise SynparseError(
-                "it comes from other trees, vectors or settings; leave out --resume to start anew"
+                "it comes from other trees, vectors or settings; leave out `resume` to start anew"
             )
         states = []
         for number in range(archive.header["grammars"]):

@@ -44,13 +44,15 @@ def check_settings(settings: Settings, has_vectors: bool) -> None:
     """Refuse, before any work, settings that cannot be met."""
     use = vector_use(settings)
     if settings.oov == "nearest" and not has_vectors:
-        raise SynparseError("--oov nearest needs --embeddings")
+        raise SynparseError("`oov='nearest'` needs `embeddings`")
     if not has_vectors and use in ("training", "needed"):
-        raise SynparseError(f"--lexicon {settings.lexicon} needs --embeddings with these settings")
+        raise SynparseError(
+            f"`lexicon={settings.lexicon!r}` needs `embeddings` with these settings"
+        )
     ignored = LEXICONS[settings.lexicon][2] == "none" and not settings.span_scorer
     if has_vectors and ignored and settings.oov != "nearest":
         raise SynparseError(
-            f"--lexicon {settings.lexicon} uses --embeddings only with --oov nearest"
+            f"`lexicon={settings.lexicon!r}` uses `embeddings` only with `oov='nearest'`"
         )
     if settings.span_scorer:
         from parsing_ext.spans.training.train import require_torch

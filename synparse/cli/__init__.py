@@ -6,6 +6,7 @@ import io
 import sys
 from functools import partial
 
+from synparse.cli.flags import FlagNames
 from treebanks.support.errors import SynparseError
 from treebanks.support.interrupts import run_interruptibly
 from treebanks.support.progress import discard_rest, log, show_progress
@@ -37,6 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # imports and trees make many objects and next to no garbage
     atexit.register(gc.freeze)  # nor is it worth a search through them at exit
     show_progress()
+    log.addFilter(flags := FlagNames(_commands(arguments)))
     try:
         try:
             _run(arguments)
@@ -50,14 +52,19 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
     finally:
         show_progress(False)
+        log.removeFilter(flags)
+
+
+def _commands(arguments: list[str]) -> list[str]:
+    """Only the one that is named needs loading."""
+    return [name for name in arguments[:1] if name in COMMANDS] or COMMANDS
 
 
 def _run(arguments: list[str]) -> None:
     from synparse.cli.app import build_app  # only now that Ctrl-C is answered
 
-    named = [name for name in arguments[:1] if name in COMMANDS]
     try:
-        build_app(named or COMMANDS)(arguments, prog_name="synparse")
+        build_app(_commands(arguments))(arguments, prog_name="synparse")
     except SystemExit as stop:
         # Typer makes a failure of it, but the reader, such as `head`, has all it wants.
         if not isinstance(stop.__context__, BrokenPipeError):

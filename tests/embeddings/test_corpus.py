@@ -111,7 +111,7 @@ def test_trees_in_a_pipe_are_refused(monkeypatch):
 
 def test_other_encodings_must_be_named(tmp_path):
     (tmp_path / "text.txt").write_bytes(CLEAN.encode("latin-1"))
-    with pytest.raises(SynparseError, match="--encoding"):
+    with pytest.raises(SynparseError, match="`encoding`"):
         counts_of(tmp_path / "text.txt")
     assert "café" in counts_of(tmp_path / "text.txt", encoding="latin-1")
 

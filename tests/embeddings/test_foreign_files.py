@@ -69,14 +69,14 @@ def test_a_word_that_word2vec_cut_inside_a_character(tmp_path, name, word):
 )
 def test_another_encoding_is_not_taken_for_a_cut(tmp_path, name, word, encoding):
     path = word2vec_file(tmp_path / name, [b"owl", word.encode(encoding)], np.eye(2))
-    with pytest.raises(SynparseError, match=r"not utf-8 text.*--encoding"):
+    with pytest.raises(SynparseError, match=r"not utf-8 text.*`encoding`"):
         load_vectors(path)
     assert load_vectors(path, encoding=encoding).words == ["owl", word]
 
 
 def test_utf_16_gets_its_message(tmp_path):
     (tmp_path / "a.vec").write_text("owl 1 2\n", "utf-16")
-    with pytest.raises(SynparseError, match="--encoding"):
+    with pytest.raises(SynparseError, match="`encoding`"):
         load_vectors(tmp_path / "a.vec")
 
 
@@ -102,7 +102,7 @@ def test_a_supervised_fasttext_model(tmp_path):
 def test_each_fault_of_a_fasttext_model_has_its_own_cause(tmp_path):
     with pytest.raises(SynparseError, match=r"quantised.*give its \.bin or \.vec"):
         load_vectors(supervised_model(tmp_path / "a.ftz", quantised=True))
-    with pytest.raises(SynparseError, match=r"word 2 .*--encoding"):
+    with pytest.raises(SynparseError, match=r"word 2 .*`encoding`"):
         load_vectors(supervised_model(tmp_path / "a.bin", b"caf\xe9"))
     with pytest.raises(SynparseError, match="not a fastText model"):
         load_vectors(word2vec_file(tmp_path / "a.vec", [b"a"], np.ones((1, 20))), format="fasttext")

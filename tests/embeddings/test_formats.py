@@ -182,7 +182,7 @@ def test_keyed_vectors_keep_everything(full):
 def test_a_pickle_loads_only_when_its_format_is_named(tmp_path, full):
     path = tmp_path / "a.kv"
     synparse.to_keyed_vectors(full).save(str(path))
-    with pytest.raises(SynparseError, match="--format gensim"):
+    with pytest.raises(SynparseError, match="`format='gensim'`"):
         load_vectors(path)
     assert load_vectors(path, format="gensim").words == full.words
     with pytest.raises(SynparseError, match="not vectors saved by gensim"):

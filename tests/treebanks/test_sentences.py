@@ -147,7 +147,7 @@ def test_the_longest_line_is_read_and_a_longer_one_can_be_skipped(read):
 
 
 def test_a_treebank_with_a_header_is_not_parsed_as_text(read):
-    with pytest.raises(SynparseError, match="--input trees"):
+    with pytest.raises(SynparseError, match="`input='trees'`"):
         read("/* Two trees */\n" + "( (IP-MAT (NP-SBJ *pro*)\n  (VB go)))\n" * 2, "text")
 
 

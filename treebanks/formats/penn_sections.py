@@ -15,7 +15,7 @@ def select_sections(files: list[Path], sections: str) -> list[Path]:
     for part in str(sections).split(","):
         match = _RANGE.fullmatch(part)
         if not match or int(match[1]) > int(match[2] or match[1]):
-            raise SynparseError(f"--sections must look like 02-21 or 00,22-24, not {sections!r}")
+            raise SynparseError(f"`sections` must look like 02-21 or 00,22-24, not {sections!r}")
         wanted.update(range(int(match[1]), int(match[2] or match[1]) + 1))
     if missing := sorted(wanted - set(map(_section, files))):
         raise SynparseError(

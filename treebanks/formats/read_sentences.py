@@ -28,7 +28,7 @@ LONGEST_RECORD = 100_000  # characters in a line that is one sentence, and so is
 # Only ASCII spaces separate given tokens, since treebanks have words with a no-break space.
 _FIELD = re.compile(r"[^ \t\n\r\f\v\ufeff]+")
 _ANY_FIELD = re.compile(r"[^\s\ufeff]+")
-_HOLDS_TREES = "holds trees; to parse their words, use --input trees"
+_HOLDS_TREES = "holds trees; to parse their words, use `input='trees'`"
 _WORD_AND_TAG = re.compile(r"(.+)/([^/]+)")
 _TREE_START = re.compile(r"\s*\((ROOT|TOP|S)?\s*\([A-Z][^\s()]*\s+\([A-Z][^\s()]*\s")
 
@@ -49,7 +49,7 @@ def read_sentences(
     `skip_invalid`, a bad tree is left out and a bad line counts as a blank one.
     """
     if kind not in INPUT_KINDS:
-        raise SynparseError(f"unknown --input {kind!r}; choose from {', '.join(INPUT_KINDS)}")
+        raise SynparseError(f"unknown `input` {kind!r}; choose from {', '.join(INPUT_KINDS)}")
     source = STANDARD_STREAM if source is None else source
     if kind == "trees":
         from treebanks.formats.read_trees import read_numbered_trees  # loads NumPy
@@ -59,7 +59,7 @@ def read_sentences(
         )
         return (Sentence(tree.words(), line=line) for line, tree in trees)
     if sections is not None:
-        raise SynparseError("--sections needs --input trees")
+        raise SynparseError("`sections` needs `input='trees'`")
     return chain.from_iterable(
         _read_file(path, kind, tokeniser, encoding, skip_invalid) for path in list_files(source)
     )
@@ -95,7 +95,7 @@ def _checked_pieces(stream: IO[str], name: object, longest: int) -> Iterator[str
     """Lines, or parts of them, unless they are plainly not sentences."""
     for index, piece in enumerate(iter(partial(stream.readline, longest), "")):
         if "\0" in piece:
-            raise SynparseError(f"{name}: has zero bytes; if it is text, name its --encoding")
+            raise SynparseError(f"{name}: has zero bytes; if it is text, name its `encoding`")
         if index == 0 and _TREE_START.match(piece):
             raise SynparseError(f"{name}: {_HOLDS_TREES}")
         yield piece
@@ -113,7 +113,7 @@ def _check_length(record: str) -> None:
     if len(record.removesuffix("\n")) > LONGEST_RECORD:
         raise SynparseError(
             f"a sentence may have {LONGEST_RECORD:,} characters, and this has more; "
-            "give one sentence at a time, or running text with --input text"
+            "give one sentence at a time, or running text with `input='text'`"
         )
 
 

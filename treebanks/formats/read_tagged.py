@@ -64,7 +64,7 @@ def count_tags(
             for item in () if are_trees else run:
                 counts.update(_tokens(item, format, encoding))
     if not counts:
-        named = source if isinstance(source, str | os.PathLike) else "--tags"
+        named = source if isinstance(source, str | os.PathLike) else "`tags`"
         raise SynparseError(f"{named}: no tagged words found")
     return counts
 
@@ -121,7 +121,7 @@ def _read_collection(
             advance(1)
     yield from _read_treebank(treebank, encoding)
     if not has_tags:
-        raise SynparseError(f"{path}: no file in it has tags; {_EXPECTED}, in the --encoding given")
+        raise SynparseError(f"{path}: no file in it has tags; {_EXPECTED}, in the `encoding` given")
     if others:
         listed = ", ".join(others[:5]) + ", …" * (len(others) > 5)
         log.info(f"Left out {len(others):,} file{'s' * (len(others) > 1)} with no tags: {listed}.")

@@ -74,7 +74,7 @@ def read_numbered_trees(
 ) -> Iterator[tuple[int, Tree]]:
     """Like `read_trees`, with each tree's first line, or its place among trees in memory."""
     if limit is not None and limit < 1:
-        raise SynparseError(f"--limit must be 1 or more, not {limit}")
+        raise SynparseError(f"`limit` must be 1 or more, not {limit}")
     forests = read_forests(source, encoding=encoding, sections=sections, skip_invalid=skip_invalid)
     numbered = (
         pair

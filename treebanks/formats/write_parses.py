@@ -21,7 +21,7 @@ _SPACING = re.compile(r"[ \t\n\r\f\v]+")
 def write_parses(parses: Iterable[Parse], stream: IO[str], format: str, *, k_best: int = 1) -> None:
     """Write each parse as it arrives; SVG, being one document, appears after the last."""
     if format not in OUTPUT_FORMATS:
-        raise SynparseError(f"unknown --format {format!r}; choose from {', '.join(OUTPUT_FORMATS)}")
+        raise SynparseError(f"unknown `format` {format!r}; choose from {', '.join(OUTPUT_FORMATS)}")
     if format == "svg":
         pictures = (
             (tree, f"score {score:.4f}" if k_best > 1 else "")

@@ -4,7 +4,10 @@ from numbers import Integral
 
 
 class SynparseError(ValueError):
-    """Bad input or settings. The message is one line that names the cause."""
+    """Bad input or settings. The message is one line that names the cause.
+
+    It writes a keyword as `name` or `name='value'`, which the command line shows as its flag.
+    """
 
 
 def error_at(source: object, line: int, cause: str) -> SynparseError:
@@ -15,8 +18,7 @@ def error_at(source: object, line: int, cause: str) -> SynparseError:
 def whole_number(option: str, value: object, least: int, most: int) -> int:
     """The option's value as a plain int, since NumPy's do not go into JSON."""
     if not isinstance(value, Integral) or not least <= int(value) <= most:
-        name = option.replace("_", "-")
         raise SynparseError(
-            f"--{name} must be a whole number from {least} to {most:,}, not {value}"
+            f"`{option}` must be a whole number from {least} to {most:,}, not {value}"
         )
     return int(value)

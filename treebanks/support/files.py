@@ -106,13 +106,13 @@ def open_text(path: StrPath, encoding: str = DEFAULT_ENCODING) -> Iterator[IO[st
         try:
             text = io.TextIOWrapper(stream, encoding=encoding)
         except LookupError as error:
-            raise SynparseError(f"unknown --encoding {encoding!r}") from error
+            raise SynparseError(f"unknown `encoding` {encoding!r}") from error
         try:
             yield text
         except UnicodeError as error:
             raise SynparseError(
                 f"{path}: not {encoding.removesuffix('-sig')} text; "
-                "name its encoding with --encoding (such as latin-1 or utf-16)"
+                "name its encoding with `encoding` (such as latin-1 or utf-16)"
             ) from error
         finally:
             if not stream.closed:

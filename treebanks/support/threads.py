@@ -40,7 +40,7 @@ def count_jobs(jobs: int | None) -> int:
     if not isinstance(jobs, Integral):
         raise TypeError(f"jobs must be a whole number, not {jobs!r}")
     if jobs < 1:
-        raise SynparseError(f"--jobs must be 1 or more, not {jobs}")
+        raise SynparseError(f"`jobs` must be 1 or more, not {jobs}")
     return int(jobs)
 
 

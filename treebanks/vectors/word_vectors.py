@@ -226,7 +226,7 @@ def require_coverage(
     if share < _LEAST_COVERAGE:
         if 2 * len(vectors.filled_rows) < len(vectors.words):
             raise SynparseError(f"only {coverage}, since most of their rows are zero")
-        raise SynparseError(f"only {coverage}; are they of the same language and --encoding?")
+        raise SynparseError(f"only {coverage}; are they of the same language and `encoding`?")
     log.info(f"{coverage}.")
     return share
 

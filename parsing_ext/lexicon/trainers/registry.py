@@ -31,7 +31,7 @@ def vector_use(settings: Settings) -> VectorUse:
     """That of the lexicon alone. An unknown lexicon is refused."""
     if settings.lexicon not in LEXICONS:
         choices = ", ".join(LEXICONS)
-        raise SynparseError(f"--lexicon must be one of {choices}, not {settings.lexicon!r}")
+        raise SynparseError(f"`lexicon` must be one of {choices}, not {settings.lexicon!r}")
     if settings.lexicon == "featured" and settings.features:
         return "needed" if "embedding" in settings.features else "none"
     return LEXICONS[settings.lexicon][2]
