@@ -33,7 +33,7 @@ def judge_brackets(gold: Sequence[Tree], parses: Sequence[Parse]) -> tuple[np.nd
     for tree, parse in zip(gold, parses, strict=True):
         if parse.tree is not None and not parse.fallback:
             spans = set(tree.spans())
-            confidences += parse.confidences[1:]
+            confidences += [phrase.confidence for phrase in parse.tree.phrases()[1:]]
             right += [span in spans for span in parse.tree.spans()[1:]]
     return np.array(confidences), np.array(right, bool)
 

@@ -38,9 +38,4 @@ def to_parse_tree(parse: Parse) -> ParseTree:
     tree = to_nltk(parse.tree, ParseTree)
     tree.score, tree.offsets, tree.fallback = parse.score, parse.sentence.offsets, parse.fallback
     tree.tags_ignored, tree.unknown_tags = parse.tags_ignored, parse.unknown_tags
-    stack = [tree]
-    for confidence in parse.confidences:
-        phrase = stack.pop()
-        phrase.confidence = confidence
-        stack += [child for child in reversed(phrase) if not isinstance(child[0], str)]
     return tree

@@ -19,7 +19,7 @@ from parsing_ext.forests.forest import (
 )
 from parsing_ext.grammar.skeleton import NO_CHILD, ROOT_SYMBOL, Skeleton
 from treebanks.kernels.jit import kernel
-from treebanks.trees.tree import Tree
+from treebanks.trees.tree import Tree, from_spans
 
 
 class Ranking(NamedTuple):
@@ -92,17 +92,8 @@ def unfold(forest: Forest, backs: np.ndarray, rank: int, opened: np.ndarray) -> 
 
 def build_tree(nodes: np.ndarray, skeleton: Skeleton, words: Sequence[str]) -> Tree:
     labels, first_tag = skeleton.labels, skeleton.first_tag
-    siblings: list[Tree] = []
-    above: list[tuple[list[Tree], int]] = []
-    root, limit = Tree(labels[ROOT_SYMBOL], siblings), len(words)
-    for symbol, start, end in nodes.tolist():
-        while start >= limit:
-            siblings, limit = above.pop()
-        if symbol >= first_tag:
-            siblings.append(Tree(labels[symbol], (), words[start]))
-        else:
-            children: list[Tree] = []
-            siblings.append(Tree(labels[symbol], children))
-            above.append((siblings, limit))
-            siblings, limit = children, end
-    return root
+    rows = [
+        (start, end, Tree(labels[symbol], (), words[start] if symbol >= first_tag else None))
+        for symbol, start, end in nodes.tolist()
+    ]
+    return Tree(labels[ROOT_SYMBOL], from_spans(rows))

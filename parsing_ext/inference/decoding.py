@@ -29,7 +29,6 @@ _SCORER_SHARE = 0.5
 class Candidate(NamedTuple):
     tree: Tree
     score: float
-    confidences: list[float]  # for each of `tree.spans()`
 
 
 @helper
@@ -145,4 +144,7 @@ class Decoder:
     ) -> Candidate:
         posteriors = _phrase_posteriors(nodes, len(words), table)
         confidences = [1.0, *self._calibration.confidences(posteriors).tolist()]
-        return Candidate(build_tree(nodes, self._skeleton, words), score, confidences)
+        tree = build_tree(nodes, self._skeleton, words)
+        for phrase, confidence in zip(tree.phrases(), confidences, strict=True):
+            phrase.confidence = confidence
+        return Candidate(tree, score)

@@ -108,5 +108,5 @@ class Engine:
             tags += (scores * self._model.lexicon.tag_shares).argmax(1).tolist()
         leaves = [Tree(self._tags[t], word=w) for t, w in zip(tags, sentence.words, strict=True)]
         tree = Tree(ROOT, [Tree(FALLBACK_LABEL, leaves)])
-        ignored = sentence.tags is not None
-        return Parse(sentence, tree, 0.0, [1.0, 0.0], fallback=True, tags_ignored=ignored)
+        tree.confidence, tree.children[0].confidence = 1.0, 0.0
+        return Parse(sentence, tree, fallback=True, tags_ignored=sentence.tags is not None)

@@ -125,9 +125,9 @@ def test_bracket_decoding_matches_enumeration(most, length):
     assert len(trees) <= 1000
     assert sorted(format_tree(c.tree) for c in ranked) == sorted(map(format_tree, trees))
     assert [c.score for c in ranked] == sorted((c.score for c in ranked), reverse=True)
-    for tree, _, confidences in ranked:
+    for tree, _ in ranked:
         expected = [min(brackets[span], 1) for span in tree.spans()]
-        assert confidences == pytest.approx(expected, abs=1e-4)
+        assert [p.confidence for p in tree.phrases()] == pytest.approx(expected, abs=1e-4)
     assert [c.score for c in decoder.decode(found, words, k=3)] == [c.score for c in ranked[:3]]
 
 

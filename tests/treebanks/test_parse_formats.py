@@ -16,7 +16,8 @@ BLANK = Parse(Sentence([], line=2), None)
 
 def flat(words, label="S", score=-1.5, **fields):
     tree = Tree("ROOT", [Tree(label, [Tree("X", word=word) for word in words])])
-    return Parse(Sentence(words, line=1), tree, score, [1.0, 0.75], **fields)
+    tree.confidence, tree.children[0].confidence = 1.0, 0.75
+    return Parse(Sentence(words, line=1), tree, score, **fields)
 
 
 def written(parses, format, **options):

@@ -87,21 +87,21 @@ def _jsonl(parse: Parse, k_best: int) -> str:
 def _analysis(parse: Parse) -> dict[str, Any]:
     if parse.tree is None:
         return {"tags": [], "tree": None, "score": None, "spans": []}
-    spans = zip(parse.tree.spans(), parse.confidences, strict=True)
+    spans = zip(parse.tree.spans(), parse.tree.phrases(), strict=True)
     return {
         "tags": [tag for _, tag in parse.tree.tagged()],
         "tree": format_tree(_tidy(parse.tree)),
         "score": _number(parse.score),
         "spans": [
-            {"label": label, "start": start, "end": end, "confidence": _number(confidence)}
-            for (label, start, end), confidence in spans
+            {"label": label, "start": start, "end": end, "confidence": _number(node.confidence)}
+            for (label, start, end), node in spans
         ],
     }
 
 
-def _number(value: float) -> float | None:
+def _number(value: float | None) -> float | None:
     """JSON has no infinity."""
-    return round(float(value), 4) if math.isfinite(value) else None
+    return round(float(value), 4) if value is not None and math.isfinite(value) else None
 
 
 _TEXT_FORMATS: dict[str, Callable[[Parse, int], str]] = {

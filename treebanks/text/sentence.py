@@ -37,7 +37,6 @@ class Parse:
     sentence: Sentence
     tree: Tree | None
     score: float = 0.0
-    confidences: list[float] = field(default_factory=list)  # one for each of `tree.spans()`
     fallback: bool = False
     tags_ignored: bool = False
     unknown_tags: list[str] = field(default_factory=list)  # supplied, and not the model's

@@ -18,6 +18,8 @@ def to_nltk(tree: Tree, subclass: type | None = None) -> "nltk.Tree":
     while stack:
         node, siblings = stack.pop()
         copy = kind(node.label, [] if node.word is None else [node.word])
+        if node.confidence is not None:
+            copy.confidence = node.confidence
         siblings.append(copy)
         stack.extend((child, copy) for child in reversed(node.children))
     return top[0]

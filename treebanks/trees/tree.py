@@ -1,6 +1,7 @@
 """The tree that every layer passes around. Nothing here recurses, so depth is no limit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 ROOT = "ROOT"
 
@@ -8,7 +9,9 @@ ROOT = "ROOT"
 class Tree:
     """A phrase, with `children`, or a tagged word, with `word` and its tag as `label`."""
 
-    __slots__ = ("children", "label", "word")
+    __slots__ = ("__dict__", "children", "label", "word")  # most nodes need no dictionary
+
+    confidence: float | None = None  # of a parsed phrase
 
     def __init__(
         self, label: str, children: Sequence["Tree"] = (), word: str | None = None
@@ -35,6 +38,10 @@ class Tree:
             else:
                 found.append(node)
         return found[::-1]
+
+    def phrases(self) -> list["Tree"]:
+        """In the order of `spans`."""
+        return [node for node in self.nodes() if node.word is None]
 
     def tagged(self) -> list[tuple[str, str]]:
         """The (word, tag) pairs in order."""
@@ -68,3 +75,17 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"<Tree {self.label}: {' '.join(self.words())}>"
+
+
+def from_spans(rows: Iterable[tuple[int, float, Tree]]) -> list[Tree]:
+    """Nest (start, end, childless node), given parents first; the result is the topmost nodes."""
+    tops: list[Tree] = []
+    stack: list[tuple[float, Any]] = [(float("inf"), tops)]  # where a phrase ends, its children
+    for start, end, node in rows:
+        while stack[-1][0] <= start:
+            stack.pop()
+        stack[-1][1].append(node)
+        if node.word is None:
+            node.children = []
+            stack.append((end, node.children))
+    return tops
