@@ -11,12 +11,13 @@ from experiments.designs.registry import plan_runs
 from experiments.report.folder import check_results, write_results
 from experiments.report.results import describe_run
 from experiments.running.cache import Cache
-from experiments.running.jobs import Job, Run, has_extra, install_hint, with_inputs
+from experiments.running.jobs import Job, Run, with_inputs
 from experiments.running.pools import open_pool
 from experiments.running.runner import Outcomes, run_jobs
 from experiments.spec.loading import load_spec
 from experiments.spec.sources import Sources
 from treebanks.support.errors import SynparseError
+from treebanks.support.extras import missing_extra
 from treebanks.support.files import StrPath, check_folder
 from treebanks.support.progress import log
 from treebanks.support.threads import count_jobs
@@ -115,9 +116,7 @@ def _jobs(runs: dict[str, list[Run]]) -> list[Job]:
 
 def _missing_extras(needed: Iterable[str | None]) -> list[str]:
     extras = sorted(set(filter(None, needed)))
-    return [
-        f"the extra {e} is not installed; {install_hint(e)}" for e in extras if not has_extra(e)
-    ]
+    return [note for extra in extras if (note := missing_extra(extra, "the study"))]
 
 
 def _check_folders(results: Path, cache: Path, inputs: list[Path]) -> None:

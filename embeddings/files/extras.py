@@ -9,8 +9,9 @@ import numpy as np
 
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import StrPath, extras_path
+from treebanks.support.json_arrays import pack_json, unpack_json
 from treebanks.support.progress import log
-from treebanks.vectors.word_vectors import WordVectors, pack_json, unpack_json
+from treebanks.vectors.word_vectors import WordVectors
 
 _FORMAT = 1
 

@@ -7,18 +7,13 @@ window with a random middle word.
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import torch
 
 from embeddings.corpus.ids import CHUNK_TOKENS, Corpus
 from embeddings.methods.registry import Trained
 from embeddings.methods.settings import Settings
-from treebanks.support.errors import SynparseError
 from treebanks.support.progress import task
 from treebanks.support.threads import count_jobs
-
-try:
-    import torch
-except ImportError as error:
-    raise SynparseError("`method='cw'` needs torch: pip install 'synparse[neural]'") from error
 
 _HIDDEN = 100
 _BATCH = 1024

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
+from treebanks.support.extras import require_extra
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -32,5 +34,7 @@ class Trained(NamedTuple):
 
 
 def load_method(name: str) -> Callable[..., Trained]:
+    if name == "cw":
+        require_extra("neural", "`method='cw'`", only="torch")
     module, function = METHODS[name]
     return getattr(import_module(f"embeddings.methods.{module}"), function)

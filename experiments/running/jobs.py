@@ -3,20 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.util import find_spec
 from typing import Any
 
 from experiments.spec.sources import Source, digest_of
-
-EXTRAS = {"neural": ("torch", "onnx"), "benepar": ("benepar",), "cluster": ("distributed",)}
-
-
-def has_extra(extra: str) -> bool:
-    return all(find_spec(module) is not None for module in EXTRAS[extra])
-
-
-def install_hint(extra: str) -> str:
-    return f"pip install 'synparse[{extra}]'"
 
 
 @dataclass(frozen=True, eq=False)

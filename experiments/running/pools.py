@@ -9,9 +9,10 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from experiments.running.cache import Cache
-from experiments.running.jobs import Job, has_extra, install_hint
+from experiments.running.jobs import Job
 from experiments.running.worker import work_on
 from treebanks.support.errors import SynparseError
+from treebanks.support.extras import require_extra
 from treebanks.support.processes import start_worker
 from treebanks.support.progress import log
 from treebanks.support.threads import count_jobs
@@ -88,8 +89,7 @@ class _Processes:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Pool]:
-    if not has_extra("cluster"):
-        raise SynparseError(f"`scheduler` needs Dask: {install_hint('cluster')}")
+    require_extra("cluster", "`scheduler`")
     from distributed import Client
 
     try:

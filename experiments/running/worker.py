@@ -11,9 +11,10 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from experiments.running.cache import Cache, Record, Workspace
-from experiments.running.jobs import Job, has_extra, install_hint
+from experiments.running.jobs import Job
 from experiments.versions import versions_of
 from treebanks.support.errors import SynparseError
+from treebanks.support.extras import require_extra
 from treebanks.support.version import __version__
 
 _LIBRARIES = {
@@ -32,8 +33,8 @@ def work_on(job: Job, store: Cache) -> Record | str:
             raise SynparseError(f"{platform.node()} cannot see {store.root}; workers must share it")
         if job.versions != versions_of(*job.versions):
             raise SynparseError(f"{platform.node()} has another version of synparse")
-        if job.extra is not None and not has_extra(job.extra):
-            raise SynparseError(f"an extra is missing: {install_hint(job.extra)}")
+        if job.extra is not None:
+            require_extra(job.extra, "this job")
         with nullcontext() if job.extra is None else _TORCH:
             return store.fetch(job.key, partial(_compute, job, store))
     except Exception as error:

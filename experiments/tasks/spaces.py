@@ -12,7 +12,8 @@ from embeddings.training import train_vectors
 from experiments.running.cache import Workspace
 from experiments.tasks.data import TOKENS
 from treebanks.support.errors import SynparseError
-from treebanks.vectors.word_vectors import WordVectors, pack_json, unpack_json
+from treebanks.support.json_arrays import pack_json, unpack_json
+from treebanks.vectors.word_vectors import WordVectors
 
 _VECTORS, _WORDS = "vectors.npz", "words.json"
 

@@ -10,7 +10,7 @@ import numpy as np
 from parsing_ext.spans.bracketings import bracket_probabilities
 from parsing_ext.spans.encoders.spelling import FEATURES_PER_WORD, feature_ids, number_features
 from treebanks.support.errors import SynparseError
-from treebanks.vectors.word_vectors import pack_json, unpack_json
+from treebanks.support.json_arrays import pack_json, unpack_json
 
 # The graph's inputs: int64 [words, features], float32 [words, dim], int64 [spans], int64 [spans].
 INPUTS = ("features", "vectors", "starts", "ends")

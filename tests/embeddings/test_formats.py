@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 import synparse
 from embeddings.files.extras import extras_path
 from synparse import SynparseError, WordVectors, load_vectors, save_vectors
+from treebanks.support.json_arrays import pack_json
 from treebanks.vectors.affixes import Subwords
-from treebanks.vectors.word_vectors import pack_json
 
 ROWS = "owl 1 2 3\n1990 4 5 -6e-1\n"
 MATRIX = np.array([[1, 2, 3], [4, 5, -0.6]], np.float32)

@@ -47,7 +47,7 @@ def test_a_sentence_that_the_encoder_cannot_take_gets_no_phrases(words):
 
 
 def test_without_the_extra_only_benepar_fails(tiny, monkeypatch):
-    monkeypatch.setattr("experiments.running.jobs.find_spec", lambda module: None)
+    monkeypatch.setattr("treebanks.support.extras.find_spec", lambda module: None)
     study, run = with_benepar(tiny, f'encoder = "{ENCODER}"')
     assert run["status"] == "failed"
     assert "synparse[benepar]" in study.failures[0]

@@ -14,7 +14,7 @@ def no_data(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_dry_run_needs_no_data_and_no_extra(name, cli, tmp_path, no_data, monkeypatch):
-    monkeypatch.setattr("experiments.running.jobs.find_spec", lambda module: None)
+    monkeypatch.setattr("treebanks.support.extras.find_spec", lambda module: None)
     done = cli("study", name, "--output", tmp_path / "out", "--dry-run", "--scheduler", "unused")
     assert done.status == 0
     assert "to run  space " in done.out

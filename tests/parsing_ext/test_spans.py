@@ -16,7 +16,8 @@ from parsing_ext.spans.scorer import SpanScorer
 from parsing_ext.spans.training.examples import PADDING, Examples
 from parsing_ext.spans.training.train import default_epochs, require_torch, train_span_scorer
 from treebanks.support.errors import SynparseError
-from treebanks.vectors.word_vectors import WordVectors, pack_json, unpack_json
+from treebanks.support.json_arrays import pack_json, unpack_json
+from treebanks.vectors.word_vectors import WordVectors
 
 NOUNS, VERBS = ["owls", "mice", "elk", "voles"], ["hunt", "see", "fear"]
 SHAPES = [

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from treebanks.support.errors import SynparseError
+from treebanks.support.json_arrays import pack_json
 from treebanks.vectors.affixes import Subwords
 from treebanks.vectors.ngrams import NgramSubwords
-from treebanks.vectors.word_vectors import WordVectors, pack_json, require_coverage
+from treebanks.vectors.word_vectors import WordVectors, require_coverage
 
 
 def space(*words, **extras):

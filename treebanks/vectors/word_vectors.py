@@ -1,6 +1,5 @@
 """A space of word vectors, and how a treebank's words are found in it."""
 
-import json
 import re
 import unicodedata
 from collections import Counter
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from treebanks.support.errors import SynparseError
+from treebanks.support.json_arrays import pack_json, unpack_json
 from treebanks.support.progress import log
 from treebanks.vectors.affixes import Subwords
 from treebanks.vectors.lengths import halved, tame
@@ -191,15 +191,6 @@ def check_dim(dim: int, name: object) -> None:
 
 def _is_placeholder(word: str) -> bool:
     return word in _PLACEHOLDERS or word in _LITERALS
-
-
-def pack_json(value: object) -> np.ndarray:
-    """A JSON-able value as uint8 [bytes]."""
-    return np.frombuffer(json.dumps(value).encode(), dtype=np.uint8)
-
-
-def unpack_json(array: np.ndarray) -> Any:
-    return json.loads(array.tobytes())
 
 
 def require_coverage(
