@@ -13,7 +13,8 @@ from pathlib import Path
 
 from treebanks.formats.read_trees import read_trees
 from treebanks.support.files import open_text
-from treebanks.text.tokeniser import Tokeniser, learn_habits
+from treebanks.text.habits import learn_habits
+from treebanks.text.tokeniser import Tokeniser
 from treebanks.trees.tree import Tree
 
 TARGET_WORDS_PER_SECOND = 500_000

@@ -14,7 +14,7 @@ from treebanks.formats.read_trees import TreeSource, read_trees
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
 from treebanks.support.progress import log
-from treebanks.text.tokeniser import learn_habits
+from treebanks.text.habits import learn_habits
 from treebanks.vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:

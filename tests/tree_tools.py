@@ -10,8 +10,8 @@ from treebanks.trees.tree import Tree
 
 
 def parse_tree(text):
-    forests = read_brackets(io.StringIO(text, newline=None), "the text")
-    (tree,) = [tree for forest in forests for tree in normalise(recognise(forest)).trees()]
+    batches = read_brackets(io.StringIO(text, newline=None), "the text")
+    (tree,) = [tree for arrays in batches for tree in normalise(recognise(arrays)).trees()]
     return tree
 
 

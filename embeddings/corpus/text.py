@@ -13,7 +13,8 @@ from treebanks.support.errors import SynparseError
 from treebanks.support.files import STANDARD_STREAM, open_text
 from treebanks.support.processes import start_worker
 from treebanks.support.threads import count_jobs, ordered_map
-from treebanks.text.tokeniser import TokenHabits, Tokeniser
+from treebanks.text.habits import TokenHabits
+from treebanks.text.tokeniser import Tokeniser
 
 BLOCK_CHARACTERS = 1 << 20
 CHARACTERS_WORTH_PROCESSES = 3_000_000

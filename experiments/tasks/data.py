@@ -19,7 +19,7 @@ from treebanks.formats.read_trees import read_trees
 from treebanks.formats.write_trees import format_tree
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import list_files, open_bytes, plain_suffix, write_text
-from treebanks.text.tokeniser import TokenHabits, learn_habits
+from treebanks.text.habits import TokenHabits, learn_habits
 from treebanks.trees.annotation import recognise
 from treebanks.trees.normalise import normalise
 from treebanks.trees.tree import Tree
@@ -69,8 +69,8 @@ def _lines(folder: Path) -> list[str]:
 
 
 def _parse(lines: Iterable[str]) -> list[Tree]:
-    forests = read_brackets(io.StringIO("\n".join(lines)), TREES)
-    return [tree for forest in forests for tree in normalise(recognise(forest)).trees()]
+    batches = read_brackets(io.StringIO("\n".join(lines)), TREES)
+    return [tree for arrays in batches for tree in normalise(recognise(arrays)).trees()]
 
 
 def tokenise_corpus(work: Workspace) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from embeddings.corpus.ids import encode_corpus
 from embeddings.corpus.index import TokenIndex
 from embeddings.training import train_vectors
 from treebanks.support.errors import SynparseError
-from treebanks.text.tokeniser import TokenHabits
+from treebanks.text.habits import TokenHabits
 
 CLEAN = "Owls hunt mice near the café .\nMice hide .\n"
 

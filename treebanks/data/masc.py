@@ -9,7 +9,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from treebanks.text.tokeniser import TokenHabits, Tokeniser
+from treebanks.text.habits import TokenHabits
+from treebanks.text.tokeniser import Tokeniser
 from treebanks.trees.annotation import SPEECH_UNIT_MARKS
 from treebanks.trees.tree import ROOT, Tree
 

@@ -10,38 +10,41 @@ import numpy as np
 from treebanks.evalb.matching import Spans
 from treebanks.formats.read_trees import note_wordless
 from treebanks.support.errors import SynparseError
-from treebanks.trees.arrays import Forest, running_total
+from treebanks.trees.arrays import TreeArrays, running_total
 
 
 class Side:
     """All the trees of one source. `label_ids` numbers any label, and both sides share it."""
 
     def __init__(
-        self, name: str, forests: Iterable[tuple[Path | None, Forest]], label_ids: Mapping[str, int]
+        self,
+        name: str,
+        batches: Iterable[tuple[Path | None, TreeArrays]],
+        label_ids: Mapping[str, int],
     ) -> None:
         self.name = name
         self._files: list[Path | None] = []
         self._first_trees: list[int] = []
         parts = []
         trees = words = 0
-        for file, forest in forests:
+        for file, arrays in batches:
             self._files.append(file)
             self._first_trees.append(trees)
-            is_word = forest.word >= 0
+            is_word = arrays.word >= 0
             leaves, phrases = np.flatnonzero(is_word), np.flatnonzero(~is_word)
             position = running_total(is_word) + words
-            ids = np.array([label_ids[label] for label in forest.labels], np.intp)
-            sizes = np.diff(np.searchsorted(phrases, forest.bounds))
+            ids = np.array([label_ids[label] for label in arrays.labels], np.intp)
+            sizes = np.diff(np.searchsorted(phrases, arrays.bounds))
             parts.append(
                 (
-                    np.array(forest.words, object)[forest.word[leaves]],
-                    forest.lines,
-                    position[forest.bounds[:-1]],
-                    ids[forest.label[leaves]],
+                    np.array(arrays.words, object)[arrays.word[leaves]],
+                    arrays.lines,
+                    position[arrays.bounds[:-1]],
+                    ids[arrays.label[leaves]],
                     np.repeat(np.arange(len(sizes)) + trees, sizes),
-                    ids[forest.label[phrases]],
+                    ids[arrays.label[phrases]],
                     position[phrases],
-                    position[forest.end[phrases]],
+                    position[arrays.end[phrases]],
                 )
             )
             trees += len(sizes)

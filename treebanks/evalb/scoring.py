@@ -11,7 +11,7 @@ import numpy as np
 from treebanks.evalb.counts import Brackets, Counts
 from treebanks.evalb.matching import Spans, count_sentences, match_brackets
 from treebanks.evalb.pairing import Side, pair_up
-from treebanks.formats.read_trees import TreeSource, read_forests
+from treebanks.formats.read_trees import TreeSource, read_arrays
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING
 from treebanks.support.version import __version__
@@ -77,8 +77,8 @@ def evalb(
     """
     convention = SPMRL if spmrl else COLLINS
     label_ids: dict[str, int] = defaultdict(count().__next__)
-    gold_side = Side("gold", read_forests(gold, encoding=encoding, sections=sections), label_ids)
-    test_side = Side("test", read_forests(test, encoding=encoding), label_ids)
+    gold_side = Side("gold", read_arrays(gold, encoding=encoding, sections=sections), label_ids)
+    test_side = Side("test", read_arrays(test, encoding=encoding), label_ids)
     gold_spans, test_spans = pair_up(gold_side, test_side)
     renamed = np.array([label_ids[convention.renamed.get(name, name)] for name in list(label_ids)])
     labels = list(label_ids)

@@ -1,4 +1,4 @@
-"""Bracketed text to forests, with labels and words as they are written.
+"""Bracketed text to arrays, with labels and words as they are written.
 
 Text is cut at each opening bracket. The pieces, such as `NP ` and `NN owl)) `, repeat a lot, so
 each distinct one is analysed once and the rest is arithmetic on arrays.
@@ -16,7 +16,7 @@ import numpy as np
 from treebanks.formats.bracket_text import BracketText, without_markup
 from treebanks.formats.layouts import ID_AND_TAB, layout_of_brackets, layout_of_line, starts_with_id
 from treebanks.support.errors import SynparseError, error_at
-from treebanks.trees.arrays import Forest, number, running_total
+from treebanks.trees.arrays import TreeArrays, number, running_total
 from treebanks.trees.labels import ROOT_LABELS
 
 CHUNK_CHARACTERS = 1 << 22
@@ -90,7 +90,7 @@ class Pieces:
     def stray(self, row: int) -> str:
         return str(self._strays[self._kind[row]])
 
-    def forest(self, bounds: np.ndarray, chosen: np.ndarray, first_line: int) -> Forest:
+    def arrays(self, bounds: np.ndarray, chosen: np.ndarray, first_line: int) -> TreeArrays:
         """The trees of the blocks marked in bool [blocks], which must be valid."""
         rows: slice | np.ndarray = slice(bounds[-1])
         depth = self.level[: bounds[-1] + 1]
@@ -100,7 +100,9 @@ class Pieces:
         tops = np.flatnonzero(depth == 0)
         lines = self.line[rows][tops[:-1]] + first_line
         end = subtree_ends(depth)
-        return Forest(self.labels, self.words, self.label[rows], self.word[rows], end, tops, lines)
+        return TreeArrays(
+            self.labels, self.words, self.label[rows], self.word[rows], end, tops, lines
+        )
 
 
 def _cut(data: bytes) -> tuple[list[bytes], np.ndarray]:
@@ -135,7 +137,7 @@ def subtree_ends(depth: np.ndarray) -> np.ndarray:
 
 def read_brackets(
     stream: IO[str], name: object, on_invalid: Callable[[SynparseError], None] | None = None
-) -> Iterator[Forest]:
+) -> Iterator[TreeArrays]:
     """A file's trees, a chunk at a time. An invalid tree raises, or goes to `on_invalid`."""
     source = BracketText(stream)
     text, line = _skip_header(source, name)
@@ -154,16 +156,16 @@ def read_brackets(
             row, cause = _diagnose(pieces, bounds[block], bounds[block + 1])
             error = error_at(name, line + int(pieces.line[row]), cause)
             if on_invalid is None:
-                yield pieces.forest(bounds[: block + 1], valid[:block], line)
+                yield pieces.arrays(bounds[: block + 1], valid[:block], line)
                 raise error
             on_invalid(error)
-        forest = pieces.forest(bounds, valid, line)
+        arrays = pieces.arrays(bounds, valid, line)
         # The last block may go on in the next chunk.
         text = pieces.text(bounds[-1], len(pieces))
         line += int(pieces.line[bounds[-1]])
         wanted = max(CHUNK_CHARACTERS, len(text))
         del pieces
-        yield forest
+        yield arrays
     if source.unclosed:
         raise SynparseError(f"{name}: {_UNCLOSED}")
 

@@ -13,7 +13,7 @@ import numpy as np
 from treebanks.formats.layouts import DEEP, DISCONTINUOUS
 from treebanks.support.errors import SynparseError
 from treebanks.trees.annotation import Conventions, beside_tree, find_leaves, paired_trees
-from treebanks.trees.arrays import Forest
+from treebanks.trees.arrays import TreeArrays
 from treebanks.trees.labels import category
 from treebanks.trees.leaves import Shape, split_lemma
 
@@ -69,32 +69,32 @@ class Evidence:
 
 
 def with_conventions(
-    forests: Iterable[tuple[Path | None, Forest]],
-) -> Iterator[tuple[Path | None, Forest, Conventions]]:
-    """Raw forests with their files' conventions. They wait until enough has been seen."""
+    batches: Iterable[tuple[Path | None, TreeArrays]],
+) -> Iterator[tuple[Path | None, TreeArrays, Conventions]]:
+    """Raw batches with their files' conventions. They wait until enough has been seen."""
     everything, own, current = Evidence(), Evidence(), None
-    held: list[tuple[Path | None, Forest, Evidence]] = []
+    held: list[tuple[Path | None, TreeArrays, Evidence]] = []
 
-    def release() -> Iterator[tuple[Path | None, Forest, Conventions]]:
+    def release() -> Iterator[tuple[Path | None, TreeArrays, Conventions]]:
         while held:
-            file, forest, evidence = held.pop(0)
+            file, arrays, evidence = held.pop(0)
             if evidence.indexed > max(1, 0.8 * evidence.words):
                 held.clear()
                 raise SynparseError(f"{file or 'the trees'}: {DISCONTINUOUS}")
-            yield file, forest, evidence.conventions_among(everything)
+            yield file, arrays, evidence.conventions_among(everything)
 
     try:
-        for file, forest in forests:
+        for file, arrays in batches:
             if file != current:
                 if everything.words >= _ENOUGH_WORDS:
                     yield from release()
                 own, current = Evidence(), file
-            if _declares_deep_format(forest):
+            if _declares_deep_format(arrays):
                 raise SynparseError(f"{file or 'the trees'}: {DEEP}")
-            found = _weigh(forest)
+            found = _weigh(arrays)
             own.add(found)
             everything.add(found)
-            held.append((file, forest, own))
+            held.append((file, arrays, own))
             if own.settled:
                 yield from release()
     except SynparseError:
@@ -103,23 +103,23 @@ def with_conventions(
     yield from release()
 
 
-def _weigh(forest: Forest) -> Evidence:
-    rows, shape = find_leaves(forest)
+def _weigh(arrays: TreeArrays) -> Evidence:
+    rows, shape = find_leaves(arrays)
     is_pair = shape == Shape.PAIRED
-    pairs = rows[is_pair & paired_trees(forest, rows, shape)]
-    alike = pairs[forest.spelled(_halves_start_alike, pairs)]
+    pairs = rows[is_pair & paired_trees(arrays, rows, shape)]
+    alike = pairs[arrays.spelled(_halves_start_alike, pairs)]
     empties = rows[(shape == Shape.STARRED) | (shape == Shape.ZERO)]
-    headings = np.flatnonzero(forest.labelled(_HELSINKI_HEADINGS.__contains__))
+    headings = np.flatnonzero(arrays.labelled(_HELSINKI_HEADINGS.__contains__))
     return Evidence(
         words=int(np.count_nonzero(shape <= Shape.INDEXED)),
         paired=int(is_pair.sum()),
         alike=len(alike),
-        lemmatised=int((np.diff(np.searchsorted(alike, forest.bounds)) >= 3).sum()),
+        lemmatised=int((np.diff(np.searchsorted(alike, arrays.bounds)) >= 3).sum()),
         indexed=int(np.count_nonzero(shape == Shape.INDEXED)),
-        marks=sum(bool(_HELSINKI_LABEL.match(label)) for label in forest.labels)
-        + int(beside_tree(forest, headings).sum()),
-        traces=sum(_is_trace(*forest.leaf(row)) for row in empties.tolist()),
-        nones=int(np.count_nonzero(forest.labelled("-NONE-".__eq__))),
+        marks=sum(bool(_HELSINKI_LABEL.match(label)) for label in arrays.labels)
+        + int(beside_tree(arrays, headings).sum()),
+        traces=sum(_is_trace(*arrays.leaf(row)) for row in empties.tolist()),
+        nones=int(np.count_nonzero(arrays.labelled("-NONE-".__eq__))),
         doubtful=len(empties),
     )
 
@@ -135,7 +135,7 @@ def _is_trace(label: str, word: str) -> bool:
     return is_phrase and (label != "NP" or len(word) > 1)
 
 
-def _declares_deep_format(forest: Forest) -> bool:
-    headers = np.flatnonzero(forest.labelled("VERSION".__eq__)).tolist()
-    inside = (row for header in headers for row in range(header, forest.end[header]))
-    return ("FORMAT", "deep") in map(forest.leaf, inside)
+def _declares_deep_format(arrays: TreeArrays) -> bool:
+    headers = np.flatnonzero(arrays.labelled("VERSION".__eq__)).tolist()
+    inside = (row for header in headers for row in range(header, arrays.end[header]))
+    return ("FORMAT", "deep") in map(arrays.leaf, inside)

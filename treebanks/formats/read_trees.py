@@ -23,7 +23,7 @@ from treebanks.support.files import (
 )
 from treebanks.support.progress import log
 from treebanks.trees.annotation import Annotated, recognise
-from treebanks.trees.arrays import Forest, flatten
+from treebanks.trees.arrays import TreeArrays, to_arrays
 from treebanks.trees.nltk_bridge import from_nltk
 from treebanks.trees.normalise import normalise
 from treebanks.trees.tree import Tree
@@ -75,11 +75,11 @@ def read_numbered_trees(
     """Like `read_trees`, with each tree's first line, or its place among trees in memory."""
     if limit is not None and limit < 1:
         raise SynparseError(f"`limit` must be 1 or more, not {limit}")
-    forests = read_forests(source, encoding=encoding, sections=sections, skip_invalid=skip_invalid)
+    batches = read_arrays(source, encoding=encoding, sections=sections, skip_invalid=skip_invalid)
     numbered = (
         pair
-        for _, forest in forests
-        for pair in zip(forest.lines.tolist(), forest.trees(), strict=True)
+        for _, arrays in batches
+        for pair in zip(arrays.lines.tolist(), arrays.trees(), strict=True)
     )
     kept = wordless = 0
     for line, tree in numbered:
@@ -98,13 +98,13 @@ def note_wordless(count: int) -> None:
         log.info(f"Left out {count:,} tree{'s' * (count > 1)} with no words")
 
 
-def read_forests(
+def read_arrays(
     source: TreeSource,
     *,
     encoding: str = DEFAULT_ENCODING,
     sections: str | None = None,
     skip_invalid: bool = False,
-) -> Iterator[tuple[Path | None, Forest]]:
+) -> Iterator[tuple[Path | None, TreeArrays]]:
     """Normalised batches, wordless trees included, each with its file if it has one."""
     annotated = read_annotated(
         source, encoding=encoding, sections=sections, skip_invalid=skip_invalid
@@ -119,7 +119,7 @@ def read_annotated(
     sections: str | None = None,
     skip_invalid: bool = False,
 ) -> Iterator[tuple[Path | None, Annotated]]:
-    """Like `read_forests`, with every node and label still in place."""
+    """Like `read_arrays`, with every node and label still in place."""
     single = _is_path(source) or isinstance(source, Tree) or hasattr(source, "label")
     items: Any = [source] if single else source
     for are_paths, run in groupby(enumerate(items, 1), lambda item: _is_path(item[1])):
@@ -128,19 +128,19 @@ def read_annotated(
             name = f"{paths[0]}{' and the rest' * (len(paths) > 1)}"
             yield from _recognised(_read_files(paths, encoding, sections, skip_invalid), name)
         elif sections is None:
-            yield from _recognised(_flattened(run), "the trees")
+            yield from _recognised(_in_batches(run), "the trees")
         else:
             raise SynparseError("sections choose among files, not among trees in memory")
 
 
 def _recognised(
-    forests: Iterable[tuple[Path | None, Forest]], name: str
+    batches: Iterable[tuple[Path | None, TreeArrays]], name: str
 ) -> Iterator[tuple[Path | None, Annotated]]:
     """Says once what it found, when the trees end or the caller has had enough of them."""
     found: Counter[str] = Counter()
     with suppress(GeneratorExit):
-        for file, forest, conventions in with_conventions(forests):
-            batch = recognise(forest, conventions)
+        for file, arrays, conventions in with_conventions(batches):
+            batch = recognise(arrays, conventions)
             if conventions.helsinki:
                 found["lemmas"] += len(batch.lemmas)
                 found["empty elements"] += int(batch.empty.sum())
@@ -151,13 +151,13 @@ def _recognised(
         log.info(f"Read {name} as Penn-Helsinki trees; not taken as words: {kinds}")
 
 
-def _flattened(numbered: Iterator[tuple[int, Any]]) -> Iterator[tuple[None, Forest]]:
+def _in_batches(numbered: Iterator[tuple[int, Any]]) -> Iterator[tuple[None, TreeArrays]]:
     while batch := list(islice(numbered, _TREES_PER_BATCH)):
-        forest = flatten(
+        arrays = to_arrays(
             (place, tree if isinstance(tree, Tree) else from_nltk(tree)) for place, tree in batch
         )
-        labels, words = list(map(escape, forest.labels)), list(map(escape, forest.words))
-        yield None, forest._replace(labels=labels, words=words)
+        labels, words = list(map(escape, arrays.labels)), list(map(escape, arrays.words))
+        yield None, arrays._replace(labels=labels, words=words)
 
 
 def _is_path(item: object) -> bool:
@@ -166,7 +166,7 @@ def _is_path(item: object) -> bool:
 
 def _read_files(
     paths: list[StrPath], encoding: str, sections: str | None, skip_invalid: bool
-) -> Iterator[tuple[Path, Forest]]:
+) -> Iterator[tuple[Path, TreeArrays]]:
     named = set(map(Path, paths))
     files = [f for f in list_files(paths) if f in named or not PAPERWORK.match(f.name)]
     if not files:
@@ -177,8 +177,8 @@ def _read_files(
     for file in files:
         try:
             with open_text(file, encoding) as stream:
-                for forest in read_brackets(stream, file, _note_invalid if skip_invalid else None):
-                    yield file, forest
+                for arrays in read_brackets(stream, file, _note_invalid if skip_invalid else None):
+                    yield file, arrays
         except NoTreesError as error:
             passed_over += 1
             if file in named or passed_over == len(files):

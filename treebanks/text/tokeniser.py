@@ -7,10 +7,8 @@ from itertools import accumulate, chain
 from typing import Any, NamedTuple, TypeVar
 from unicodedata import normalize
 
-from treebanks.text.habits import TokenHabits, learn_habits
+from treebanks.text.habits import TokenHabits
 from treebanks.text.splitting import split_sentences
-
-__all__ = ["Token", "TokenHabits", "Tokeniser", "learn_habits"]
 
 Value = TypeVar("Value")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treebanks.trees.arrays import Forest, running_total
+from treebanks.trees.arrays import TreeArrays, running_total
 from treebanks.trees.labels import ROOT_LABELS, category
 from treebanks.trees.leaves import Shape, restore_hyphens, shapes, split_lemma
 
@@ -31,8 +31,8 @@ class Conventions(NamedTuple):
 class Annotated(NamedTuple):
     """Raw trees whose words are parted from their lemmas, and whose other nodes are marked."""
 
-    forest: Forest
-    lemmas: dict[int, str]  # by index into `forest.words`
+    arrays: TreeArrays
+    lemmas: dict[int, str]  # by index into `arrays.words`
     empty: np.ndarray  # bool [rows]: an empty element
     note: np.ndarray  # bool [rows]: in an ID, a comment, metadata or markup
 
@@ -40,35 +40,35 @@ class Annotated(NamedTuple):
 PENN = Conventions()
 
 
-def recognise(forest: Forest, conventions: Conventions = PENN) -> Annotated:
-    empty = _with_descendants(forest, _of_category(forest, {"-NONE-"}))
-    note = _notes(forest, conventions.helsinki)
+def recognise(arrays: TreeArrays, conventions: Conventions = PENN) -> Annotated:
+    empty = _with_descendants(arrays, _of_category(arrays, {"-NONE-"}))
+    note = _notes(arrays, conventions.helsinki)
     if not conventions.helsinki:
-        return Annotated(forest, {}, empty, note)
-    rows = np.flatnonzero((forest.word >= 0) & ~empty & ~note)
-    shape = shapes(forest.words)[forest.word[rows]]
+        return Annotated(arrays, {}, empty, note)
+    rows = np.flatnonzero((arrays.word >= 0) & ~empty & ~note)
+    shape = shapes(arrays.words)[arrays.word[rows]]
     symbol, nominal = (
-        _of_category(forest, set(filter(tag.fullmatch, map(category, forest.labels))))[rows]
+        _of_category(arrays, set(filter(tag.fullmatch, map(category, arrays.labels))))[rows]
         for tag in (_SYMBOL_TAG, _NOMINAL_TAG)
     )
     empty[rows] = ~symbol & ((shape == Shape.STARRED) | ((shape == Shape.ZERO) & ~nominal))
     note[rows] = shape == Shape.COMMENT
     has_lemma = (shape == Shape.PAIRED) & conventions.lemmas
     if not conventions.throughout:
-        has_lemma &= paired_trees(forest, rows, shape)
-    return Annotated(*_part_lemmas(forest, rows[has_lemma]), empty, note)
+        has_lemma &= paired_trees(arrays, rows, shape)
+    return Annotated(*_part_lemmas(arrays, rows[has_lemma]), empty, note)
 
 
-def find_leaves(forest: Forest) -> tuple[np.ndarray, np.ndarray]:
+def find_leaves(arrays: TreeArrays) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the leaves that their labels allow to be words, and each one's `Shape`."""
-    others = _with_descendants(forest, _of_category(forest, _NOT_TEXT))
-    rows = np.flatnonzero((forest.word >= 0) & ~others)
-    return rows, shapes(forest.words)[forest.word[rows]]
+    others = _with_descendants(arrays, _of_category(arrays, _NOT_TEXT))
+    rows = np.flatnonzero((arrays.word >= 0) & ~others)
+    return rows, shapes(arrays.words)[arrays.word[rows]]
 
 
-def paired_trees(forest: Forest, rows: np.ndarray, shape: np.ndarray) -> np.ndarray:
+def paired_trees(arrays: TreeArrays, rows: np.ndarray, shape: np.ndarray) -> np.ndarray:
     """bool [leaves], given their rows and shapes: whether most words of its tree are PAIRED."""
-    bounds = np.searchsorted(rows, forest.bounds)
+    bounds = np.searchsorted(rows, arrays.bounds)
     pairs, words = (
         np.diff(running_total(marked)[bounds])
         for marked in (shape == Shape.PAIRED, shape <= Shape.INDEXED)
@@ -76,49 +76,49 @@ def paired_trees(forest: Forest, rows: np.ndarray, shape: np.ndarray) -> np.ndar
     return np.repeat(2 * pairs > words, np.diff(bounds))
 
 
-def beside_tree(forest: Forest, rows: np.ndarray) -> np.ndarray:
+def beside_tree(arrays: TreeArrays, rows: np.ndarray) -> np.ndarray:
     """bool [given rows]: whether the node has only roots above it."""
     if not len(rows):
         return np.zeros(0, bool)
-    ends = np.where(forest.labelled(ROOT_LABELS.__contains__), 0, forest.end)
+    ends = np.where(arrays.labelled(ROOT_LABELS.__contains__), 0, arrays.end)
     furthest_before = np.maximum.accumulate(np.append(0, ends))
     beside: np.ndarray = furthest_before[rows] <= rows
     return beside
 
 
-def _notes(forest: Forest, helsinki: bool) -> np.ndarray:
+def _notes(arrays: TreeArrays, helsinki: bool) -> np.ndarray:
     """bool [rows]: what editors wrote in or beside the tree."""
-    marked = _of_category(forest, _HELSINKI_NOTES if helsinki else ())
+    marked = _of_category(arrays, _HELSINKI_NOTES if helsinki else ())
     for labels, is_note in (
         ({"CODE"}, lambda word: word not in BRACKET_WORDS),  # MASC's brackets are text
         ({"SU"}, SPEECH_UNIT_MARKS.__contains__),
         ({"LB"} if helsinki else set(), "|".__eq__),  # a line break in the manuscript
     ):
-        rows = np.flatnonzero(_of_category(forest, labels))
-        marked[rows] = forest.spelled(is_note, rows)
+        rows = np.flatnonzero(_of_category(arrays, labels))
+        marked[rows] = arrays.spelled(is_note, rows)
     # Inside a phrase these are ordinary tags.
-    rows = np.flatnonzero(_of_category(forest, {"ID", "VERSION"} if helsinki else {"ID"}))
-    marked[rows] = beside_tree(forest, rows)
-    return _with_descendants(forest, marked)
+    rows = np.flatnonzero(_of_category(arrays, {"ID", "VERSION"} if helsinki else {"ID"}))
+    marked[rows] = beside_tree(arrays, rows)
+    return _with_descendants(arrays, marked)
 
 
-def _of_category(forest: Forest, categories: Collection[str]) -> np.ndarray:
+def _of_category(arrays: TreeArrays, categories: Collection[str]) -> np.ndarray:
     starts = tuple(categories)
-    return forest.labelled(lambda label: label.startswith(starts) and category(label) in categories)
+    return arrays.labelled(lambda label: label.startswith(starts) and category(label) in categories)
 
 
-def _with_descendants(forest: Forest, marked: np.ndarray) -> np.ndarray:
-    for row in np.flatnonzero(marked & (forest.word < 0)).tolist():
-        marked[row : forest.end[row]] = True
+def _with_descendants(arrays: TreeArrays, marked: np.ndarray) -> np.ndarray:
+    for row in np.flatnonzero(marked & (arrays.word < 0)).tolist():
+        marked[row : arrays.end[row]] = True
     return marked
 
 
-def _part_lemmas(forest: Forest, rows: np.ndarray) -> tuple[Forest, dict[int, str]]:
+def _part_lemmas(arrays: TreeArrays, rows: np.ndarray) -> tuple[TreeArrays, dict[int, str]]:
     """The parted words get new entries, since another tree may have the same leaf as one word."""
-    entries, new = np.unique(forest.word[rows], return_inverse=True)
-    parts = [split_lemma(forest.words[entry]) for entry in entries.tolist()]
-    word = forest.word.copy()
-    word[rows] = len(forest.words) + new
-    words = [*forest.words, *(form for form, _ in parts)]
-    lemmas = dict(enumerate((restore_hyphens(lemma) for _, lemma in parts), len(forest.words)))
-    return forest._replace(words=list(map(restore_hyphens, words)), word=word), lemmas
+    entries, new = np.unique(arrays.word[rows], return_inverse=True)
+    parts = [split_lemma(arrays.words[entry]) for entry in entries.tolist()]
+    word = arrays.word.copy()
+    word[rows] = len(arrays.words) + new
+    words = [*arrays.words, *(form for form, _ in parts)]
+    lemmas = dict(enumerate((restore_hyphens(lemma) for _, lemma in parts), len(arrays.words)))
+    return arrays._replace(words=list(map(restore_hyphens, words)), word=word), lemmas

@@ -26,7 +26,7 @@ def running_total(values: np.ndarray) -> np.ndarray:
     return total
 
 
-class Forest(NamedTuple):
+class TreeArrays(NamedTuple):
     """A row for each node, parents first. A tree is a run of rows and may have several tops."""
 
     labels: Sequence[str]
@@ -54,7 +54,7 @@ class Forest(NamedTuple):
         word = self.word[row]
         return self.labels[self.label[row]], self.words[word] if word >= 0 else ""
 
-    def keep(self, rows: np.ndarray) -> "Forest":
+    def keep(self, rows: np.ndarray) -> "TreeArrays":
         """Only the rows marked in bool [rows]. A removed node's children move up to its parent."""
         moved, kept = running_total(rows), np.flatnonzero(rows)
         return self._replace(
@@ -86,8 +86,8 @@ class Forest(NamedTuple):
             yield root
 
 
-def flatten(numbered: Iterable[tuple[int, Tree]]) -> Forest:
-    """The forest of some trees, each given with its line or place."""
+def to_arrays(numbered: Iterable[tuple[int, Tree]]) -> TreeArrays:
+    """The arrays of some trees, each given with its line or place."""
     nodes: list[Tree] = []
     ends: list[int] = []
     bounds, lines = [0], []
@@ -108,4 +108,4 @@ def flatten(numbered: Iterable[tuple[int, Tree]]) -> Forest:
     labels, label = number([node.label for node in nodes])
     words, word = number(["", *(node.word or "" for node in nodes)])
     rest = (np.array(column, np.intp) for column in (ends, bounds, lines))
-    return Forest(labels, words[1:], label, word[1:] - 1, *rest)
+    return TreeArrays(labels, words[1:], label, word[1:] - 1, *rest)

@@ -180,10 +180,10 @@ def test_raw_trees_in_memory():
 def test_recognising_drops_nothing(write):
     path = write(GEESE.replace("(VBD", "(NP *T*-1) (VBD"))
     (batch,) = [batch for _, batch in read_annotated(path) if len(batch.empty)]
-    forest = batch.forest
-    assert [forest.leaf(row) for row in batch.empty.nonzero()[0]] == [("NP", "*T*-1")]
-    assert [forest.leaf(row) for row in batch.note.nonzero()[0]] == [("ID", "FEN,.1")]
-    lemmas = [batch.lemmas[word] for word in forest.word if word in batch.lemmas]
+    arrays = batch.arrays
+    assert [arrays.leaf(row) for row in batch.empty.nonzero()[0]] == [("NP", "*T*-1")]
+    assert [arrays.leaf(row) for row in batch.note.nonzero()[0]] == [("ID", "FEN,.1")]
+    lemmas = [batch.lemmas[word] for word in arrays.word if word in batch.lemmas]
     assert lemmas == ["goose", "fly", "to", "long-mere", "."]
 
 

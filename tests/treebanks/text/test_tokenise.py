@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from treebanks.support.errors import SynparseError
+from treebanks.text.habits import TokenHabits, learn_habits
 from treebanks.text.splitting import BLOCK
-from treebanks.text.tokeniser import TokenHabits, Tokeniser, learn_habits
+from treebanks.text.tokeniser import Tokeniser
 from treebanks.trees.tree import Tree
 
 
@@ -169,5 +170,6 @@ def test_refuses_damaged_habits(values):
 
 
 def test_text_in_and_out_loads_no_heavy_library():
-    code = "import sys, treebanks.parse_formats; sys.exit(bool({'numpy', 'nltk'} & {*sys.modules}))"
+    code = "import sys, treebanks.formats.write_parses, treebanks.formats.read_sentences\n"
+    code += "sys.exit(bool({'numpy', 'nltk'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -77,12 +77,12 @@ def make_report(gold: StrPath, test: StrPath, parameters: Parameters, encoding: 
     if not gold_lines:
         raise SynparseError(f"{gold}: the file is empty")
     lines = zip_longest(gold_lines, test_lines[: len(gold_lines)], fillvalue="")
-    sentences = [
+    verdicts = [
         judge(line, ours, theirs, parameters) for line, (ours, theirs) in enumerate(lines, 1)
     ]
-    events = [(sentence.errors, sentence.rows) for sentence in sentences[: len(test_lines)]]
+    events = [(verdict.errors, verdict.rows) for verdict in verdicts[: len(test_lines)]]
     if len(gold_lines) != len(test_lines):
-        unpaired = sentences[len(events)].errors if len(events) < len(sentences) else []
+        unpaired = verdicts[len(events)].errors if len(events) < len(verdicts) else []
         cause = f"gold has {len(gold_lines):,} lines and test has {len(test_lines):,}"
         events.append(([*unpaired, cause], []))
     rows, abort = _rows_printed(events, parameters.max_errors)
@@ -96,12 +96,12 @@ def make_report(gold: StrPath, test: StrPath, parameters: Parameters, encoding: 
             if parameters.compact
             else _totals(counts, status, parameters.cutoff)
         )
-    left_out = len(sentences) - sum(row.compared and row.status == VALID for row in rows)
-    everything = count_every_sentence(sentences, parameters) if left_out else counts
+    left_out = len(verdicts) - sum(row.compared and row.status == VALID for row in rows)
+    everything = count_every_sentence(verdicts, parameters) if left_out else counts
     if left_out:
         treats = "overcharges or leaves out" if CHARGED in status else "leaves out"
         log.warning(
-            f"The report {treats} {left_out:,} of {len(sentences):,} sentences. "
+            f"The report {treats} {left_out:,} of {len(verdicts):,} sentences. "
             f"Over all of them: F1 {everything.f1:.2f}, precision {everything.precision:.2f}, "
             f"recall {everything.recall:.2f}, tagging {everything.tagging:.2f}"
         )

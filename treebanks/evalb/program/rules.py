@@ -40,7 +40,7 @@ class Row(NamedTuple):
     errors_before: int  # of its own line, when it is printed
 
 
-class Sentence(NamedTuple):
+class Verdict(NamedTuple):
     pair: Pair
     errors: list[str]
     rows: list[Row]  # one, but for a quirk of the SPMRL version
@@ -51,16 +51,16 @@ class Sentence(NamedTuple):
         return self.rows[0].compared and not self.errors
 
 
-def judge(line: int, gold_text: str, test_text: str, parameters: Parameters) -> Sentence:
+def judge(line: int, gold_text: str, test_text: str, parameters: Parameters) -> Verdict:
     """Delete words from each line by its own tags, and see whether the same words remain."""
     gold, test = read_line(gold_text), read_line(test_text)
     pair = Pair(gold, test, _kept(gold, parameters), _kept(test, parameters))
-    sentence = Sentence(pair, [*gold.errors, *test.errors], [])
+    verdict = Verdict(pair, [*gold.errors, *test.errors], [])
 
-    def add_row(compared: bool = False, status: int | None = None) -> Sentence:
-        status = status or (ERROR if sentence.errors else VALID)
-        sentence.rows.append(Row(line, pair, status, compared, len(sentence.errors)))
-        return sentence
+    def add_row(compared: bool = False, status: int | None = None) -> Verdict:
+        status = status or (ERROR if verdict.errors else VALID)
+        verdict.rows.append(Row(line, pair, status, compared, len(verdict.errors)))
+        return verdict
 
     if not any(pair.test_copies):
         return add_row(status=CHARGED if parameters.charge_unparsed else SKIPPED)
@@ -73,17 +73,17 @@ def judge(line: int, gold_text: str, test_text: str, parameters: Parameters) -> 
     if len(ours) != len(theirs):
         cause = f"{len(ours)} words in gold and {len(theirs)} in test"
         if not parameters.spmrl:
-            sentence.errors.append(cause)
+            verdict.errors.append(cause)
             return add_row()
         # The SPMRL version tallies the sentence before it complains. If gold has at most one
         # word it does not complain at all, and goes on to tally the sentence again.
         add_row()
         if len(ours) > 1:
-            sentence.errors.append(cause)
-            return sentence
+            verdict.errors.append(cause)
+            return verdict
         del theirs[len(ours) :]
     if different := _different_words(ours, theirs, parameters):
-        sentence.errors.append(f"{different[0]!r} in gold and {different[1]!r} in test")
+        verdict.errors.append(f"{different[0]!r} in gold and {different[1]!r} in test")
         return add_row()
     return add_row(compared=True)
 
@@ -155,11 +155,11 @@ def _pad_gold(pair: Pair) -> Pair:
     return pair._replace(gold=gold, gold_copies=pair.gold_copies + [1] * missing)
 
 
-def count_every_sentence(sentences: Sequence[Sentence], parameters: Parameters) -> Counts:
+def count_every_sentence(verdicts: Sequence[Verdict], parameters: Parameters) -> Counts:
     """The figures with no sentence left out: each is repaired, or counts as a failed parse."""
     pairs = [
-        sentence.pair if sentence.sound else _delete_by_gold_tags(sentence.pair, parameters)
-        for sentence in sentences
+        verdict.pair if verdict.sound else _delete_by_gold_tags(verdict.pair, parameters)
+        for verdict in verdicts
     ]
     counts = _count(pairs, _lengths(pairs, parameters), parameters, collapse=True)
     return replace(counts, parsed=np.array([bool(pair.test.words) for pair in pairs], bool))
@@ -172,8 +172,8 @@ def _delete_by_gold_tags(pair: Pair, parameters: Parameters) -> Pair:
     kept = [real and kept for real, kept in zip(gold_real, _kept(gold, parameters), strict=True)]
     if test.errors or len(ours) != len(theirs) or _different_words(ours, theirs, parameters):
         return Pair(gold, _NO_PARSE, kept, [])
-    verdicts = compress(kept, gold_real)
-    return Pair(gold, test, kept, [real and next(verdicts) for real in test_real])
+    kept_words = compress(kept, gold_real)
+    return Pair(gold, test, kept, [real and next(kept_words) for real in test_real])
 
 
 def _lengths(pairs: Sequence[Pair], parameters: Parameters) -> np.ndarray:
