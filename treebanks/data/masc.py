@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from treebanks.text.habits import TokenHabits
 from treebanks.text.tokeniser import Tokeniser
-from treebanks.trees.annotation import SPEECH_UNIT_MARKS
+from treebanks.trees.labels import BRACKETS, ROUND_BRACKETS, SPEECH_UNIT_MARKS
 from treebanks.trees.tree import ROOT, Tree
 
 # The revised Penn guidelines, which CRAFT follows, leave the hyphen on a bound prefix.
@@ -28,7 +28,7 @@ _CRAFT = Tokeniser(
         spellings=(),
     )
 )
-_WORDS = {"-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_WORDS = {name: mark for name, mark in BRACKETS.items() if name not in ROUND_BRACKETS}
 _TAGS = {
     "-LSB-": "-LRB-", "-RSB-": "-RRB-",
     # Tags of the web and speech treebanks.

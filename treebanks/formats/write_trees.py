@@ -1,8 +1,9 @@
 """Trees to Penn-style brackets."""
 
+from treebanks.trees.labels import ROUND_BRACKET_NAMES
 from treebanks.trees.tree import Tree
 
-_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"} | dict.fromkeys(" \t\n\r\f\v", "_"))
+_ESCAPES = ROUND_BRACKET_NAMES | dict.fromkeys(map(ord, " \t\n\r\f\v"), "_")
 
 
 def escape(text: str) -> str:

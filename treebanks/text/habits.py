@@ -7,11 +7,10 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from treebanks.support.errors import SynparseError
+from treebanks.trees.labels import BRACKETS
 from treebanks.trees.tree import Tree
 
 # Ways to write one mark, Penn's first. A treebank's rare or missing ones become its commonest.
-_ROUND_BRACKETS = (("-LRB-", "("), ("-RRB-", ")"))
-_OTHER_BRACKETS = (("-LSB-", "["), ("-RSB-", "]"), ("-LCB-", "{"), ("-RCB-", "}"))
 _OPENING_QUOTES = ("``", "“", "«", "„")
 _CLOSING_QUOTES = ("''", "”", "»")
 _OTHER_MARKS = (("`", "‘"), ("'", "’"), ("--", "—", "---", "―", "–"), ("...", "…"))
@@ -52,8 +51,9 @@ def _respellings(
         spellings.update({v: best for v in variants if v != best and counts.get(v, 0) < enough})
         return best
 
-    round_brackets = [choose(variants, variants[0]) for variants in _ROUND_BRACKETS]
-    for index, variants in enumerate(_OTHER_BRACKETS):
+    brackets = list(BRACKETS.items())
+    round_brackets = [choose(variants, variants[0]) for variants in brackets[:2]]
+    for index, variants in enumerate(brackets[2:]):
         choose(variants, round_brackets[index % 2] if counts else variants[0])
     for quotes in (_OPENING_QUOTES, _CLOSING_QUOTES):
         choose((*quotes, '"'), quotes[0])

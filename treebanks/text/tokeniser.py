@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from treebanks.text.habits import TokenHabits
 from treebanks.text.splitting import split_sentences
+from treebanks.trees.labels import ROUND_BRACKET_NAMES
 
 Value = TypeVar("Value")
 
@@ -145,7 +146,7 @@ class Tokeniser:
             if self._find_compounds(parts) == [(0, len(parts))]:
                 return "_".join(parts)
         if len(word) > 1 and "(" in self._spellings:
-            word = word.replace("(", "-LRB-").replace(")", "-RRB-")
+            word = word.translate(ROUND_BRACKET_NAMES)
         return _BARE_SLASH.sub(r"\\/", word) if self.habits.escape_slashes else word
 
     def _direct_quotes(self, words: list[str]) -> list[str]:

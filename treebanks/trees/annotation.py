@@ -7,11 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from treebanks.trees.arrays import TreeArrays, running_total
-from treebanks.trees.labels import ROOT_LABELS, category
+from treebanks.trees.labels import ROOT_LABELS, ROUND_BRACKETS, SPEECH_UNIT_MARKS, category
 from treebanks.trees.leaves import Shape, restore_hyphens, shapes, split_lemma
-
-BRACKET_WORDS = ("-LRB-", "-RRB-")
-SPEECH_UNIT_MARKS = ("/", "/-", "-/")
 
 _HELSINKI_NOTES = frozenset({"METADATA", "CODING", "COMMENT"})
 _NOT_TEXT = _HELSINKI_NOTES | {"-NONE-", "CODE", "ID", "VERSION"}
@@ -90,7 +87,7 @@ def _notes(arrays: TreeArrays, helsinki: bool) -> np.ndarray:
     """bool [rows]: what editors wrote in or beside the tree."""
     marked = _of_category(arrays, _HELSINKI_NOTES if helsinki else ())
     for labels, is_note in (
-        ({"CODE"}, lambda word: word not in BRACKET_WORDS),  # MASC's brackets are text
+        ({"CODE"}, lambda word: word not in ROUND_BRACKETS),  # MASC's brackets are text
         ({"SU"}, SPEECH_UNIT_MARKS.__contains__),
         ({"LB"} if helsinki else set(), "|".__eq__),  # a line break in the manuscript
     ):

@@ -4,9 +4,9 @@ import unicodedata
 
 import numpy as np
 
-from treebanks.trees.annotation import BRACKET_WORDS, Annotated
+from treebanks.trees.annotation import Annotated
 from treebanks.trees.arrays import TreeArrays, running_total
-from treebanks.trees.labels import ROOT_LABELS, category
+from treebanks.trees.labels import ROOT_LABELS, ROUND_BRACKETS, category
 
 
 def normalise(annotated: Annotated) -> TreeArrays:
@@ -29,9 +29,9 @@ def _retag_brackets(arrays: TreeArrays) -> TreeArrays:
     label = arrays.label.copy()
     for row in np.flatnonzero(arrays.labelled("CODE".__eq__) & (arrays.word >= 0)).tolist():
         word = arrays.words[arrays.word[row]]
-        if word in BRACKET_WORDS:
-            label[row] = len(arrays.labels) + BRACKET_WORDS.index(word)
-    return arrays._replace(labels=[*arrays.labels, *BRACKET_WORDS], label=label)
+        if word in ROUND_BRACKETS:
+            label[row] = len(arrays.labels) + ROUND_BRACKETS.index(word)
+    return arrays._replace(labels=[*arrays.labels, *ROUND_BRACKETS], label=label)
 
 
 def _is_root(arrays: TreeArrays) -> np.ndarray:
