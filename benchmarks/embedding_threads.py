@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from embeddings.corpus.ids import Corpus, encode_corpus
 from embeddings.corpus.text import read_blocks
 from embeddings.methods.registry import load_method
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 
 METHODS = ("scode-subword", "scode", "glove", "lexvec")
 TARGET = 1.7
@@ -20,14 +20,16 @@ TARGET = 1.7
 
 def seconds(corpus: Corpus, method: str, jobs: int) -> float:
     train, started = load_method(method), time.perf_counter()
-    train(corpus, Settings(method=method, jobs=jobs))
+    train(corpus, EmbeddingSettings(method=method, jobs=jobs))
     return time.perf_counter() - started
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("text", type=Path, help="it is cut at spaces")
-    corpus = encode_corpus(read_blocks([arguments.parse_args().text], "utf-8"), Settings.min_count)
+    corpus = encode_corpus(
+        read_blocks([arguments.parse_args().text], "utf-8"), EmbeddingSettings.min_count
+    )
     tiny = encode_corpus(["a b c\n" * 10], 1)
     print("| Method | One thread, s | Two, s | Speed |\n|---|---:|---:|---:|")
     with threadpool_limits(1, "blas"):

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from embeddings.corpus.ids import encode_corpus
 from embeddings.corpus.text import token_blocks
 from embeddings.methods.registry import load_method
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 from treebanks.formats.read_trees import TreeSource, read_trees
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
@@ -39,8 +39,8 @@ def train_vectors(
     encoding: str = DEFAULT_ENCODING,
     **options: Any,
 ) -> WordVectors:
-    """`train_embeddings` without the cost of importing gensim. `options` fill a `Settings`."""
-    settings = Settings(**options)
+    """`train_embeddings` without the cost of importing gensim. `options` fill a `EmbeddingSettings`."""
+    settings = EmbeddingSettings(**options)
     train = load_method(settings.method)  # first, since it may need a package that is missing
     files, habits = list_files(sources), None
     if tokens_like is not None:

@@ -27,7 +27,7 @@ _Z_95 = 1.96
 
 
 @dataclass(frozen=True)
-class Score:
+class MeanScore:
     """The mean over some probe words, from 0 to 1, with 95% intervals and chance levels."""
 
     fine: float
@@ -40,10 +40,10 @@ class Score:
 
 
 @dataclass(frozen=True)
-class SizeScore(Score):
+class SizeScore(MeanScore):
     """The scores at one neighbourhood size."""
 
-    by_category: dict[str, Score]
+    by_category: dict[str, MeanScore]
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class SyncScore(SizeScore):
     vocabulary: int  # of this space
     coverage: float  # the share of the tagged tokens that have a vector in this space
     tag_set: str
-    by_tag: dict[str, Score]
-    by_frequency: dict[str, Score]  # keys like `20-39` and `1000+`; empty without word counts
+    by_tag: dict[str, MeanScore]
+    by_frequency: dict[str, MeanScore]  # keys like `20-39` and `1000+`; empty without word counts
     by_neighbours: dict[int, SizeScore]
 
 
@@ -191,7 +191,7 @@ class _Groups:
         by_category = self.scores(shares, self.of_category)
         return SizeScore(**vars(_score(shares, self.chance)), by_category=by_category)
 
-    def scores(self, shares: np.ndarray, groups: dict[str, np.ndarray]) -> dict[str, Score]:
+    def scores(self, shares: np.ndarray, groups: dict[str, np.ndarray]) -> dict[str, MeanScore]:
         return {
             name: _score(shares[:, members], self.chance[:, members])
             for name, members in groups.items()
@@ -199,7 +199,7 @@ class _Groups:
         }
 
 
-def _score(shares: np.ndarray, chance: np.ndarray) -> Score:
+def _score(shares: np.ndarray, chance: np.ndarray) -> MeanScore:
     probes = shares.shape[1]
     means = shares.mean(axis=1)
     margins = _Z_95 * shares.std(axis=1, ddof=1) / np.sqrt(probes) if probes > 1 else np.ones(2)
@@ -207,4 +207,4 @@ def _score(shares: np.ndarray, chance: np.ndarray) -> Score:
     fine, coarse = means.tolist()
     fine_chance, coarse_chance = chance.mean(axis=1).tolist()
     intervals = (lows[0], highs[0]), (lows[1], highs[1])
-    return Score(fine, coarse, *intervals, fine_chance, coarse_chance, probes)
+    return MeanScore(fine, coarse, *intervals, fine_chance, coarse_chance, probes)

@@ -11,7 +11,7 @@ import torch
 
 from embeddings.corpus.ids import CHUNK_TOKENS, Corpus
 from embeddings.methods.registry import Trained
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 from treebanks.support.progress import task
 from treebanks.support.threads import count_jobs
 
@@ -24,7 +24,7 @@ _SUBSAMPLING = 1e-4  # windows about commoner words than this are thinned, as in
 
 
 class _Ranker:
-    def __init__(self, ids: int, settings: Settings, random: np.random.Generator) -> None:
+    def __init__(self, ids: int, settings: EmbeddingSettings, random: np.random.Generator) -> None:
         def uniform(limit: float, *shape: int) -> torch.Tensor:
             return torch.from_numpy(random.uniform(-limit, limit, shape).astype(np.float32))
 
@@ -60,7 +60,7 @@ class _Ranker:
         self.vectors.index_add_(0, ids, rows.grad * squares.rsqrt(), alpha=-_VECTOR_RATE)
 
 
-def train(corpus: Corpus, settings: Settings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
     random = np.random.default_rng(settings.seed)
     ranker = _Ranker(corpus.size, settings, random)
     threads = torch.get_num_threads()

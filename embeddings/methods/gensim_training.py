@@ -12,7 +12,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 from embeddings.corpus.ids import CHUNK_TOKENS, Corpus, in_chunks
 from embeddings.files.keyed import from_keyed_vectors
 from embeddings.methods.registry import Trained
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 from treebanks.kernels.jit import kernel
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import task
@@ -32,7 +32,7 @@ class _Progress(CallbackAny2Vec):
 
 
 def train_with_gensim(
-    kind: type[Word2Vec], corpus: Corpus, settings: Settings, **options: Any
+    kind: type[Word2Vec], corpus: Corpus, settings: EmbeddingSettings, **options: Any
 ) -> Trained:
     """Train a model of this kind, with gensim's defaults for what neither argument sets."""
     names = [*corpus.words, _RARE]

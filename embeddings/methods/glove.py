@@ -12,7 +12,7 @@ from embeddings.corpus.cooccurrence import Position, count_pairs, window_offsets
 from embeddings.corpus.ids import Corpus
 from embeddings.methods.registry import Trained
 from embeddings.methods.rows import dot, over_root, prefetch, random_rows, zero_rows
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 from treebanks.kernels.jit import helper, kernel
 from treebanks.kernels.simd import LANES, load, minimum, splat, store
 from treebanks.support.progress import task
@@ -27,7 +27,7 @@ _AHEAD = 4  # cells between asking for their rows and using them
 _CELL = np.dtype([("word", "i4"), ("context", "i4"), ("target", "f4"), ("weight", "f4")])
 
 
-class _Model(NamedTuple):
+class _Weights(NamedTuple):
     """The rows of words, then those of contexts."""
 
     vectors: np.ndarray  # float32 [2 * ids, padded(dim)]
@@ -35,11 +35,11 @@ class _Model(NamedTuple):
     biases: np.ndarray  # float32 [2 * ids, 2]: the bias and its sum
 
 
-def train(corpus: Corpus, settings: Settings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
     random = np.random.default_rng(settings.seed)
     cells = _shuffled_cells(corpus, settings.window, random)
     rows, dim = 2 * corpus.size, settings.dim
-    model = _Model(
+    model = _Weights(
         random_rows(rows, dim, 0.5 / dim, random),
         zero_rows(rows, dim),
         np.ones((rows, 2), np.float32),
@@ -101,7 +101,7 @@ def _adagrad(vectors: np.ndarray, squares: np.ndarray, at: int, gradient: float)
 
 
 @kernel
-def _descend(model: _Model, cells: np.ndarray) -> None:
+def _descend(model: _Weights, cells: np.ndarray) -> None:
     vectors, squares, biases = model
     width = vectors.shape[1]
     for number, cell in enumerate(cells):

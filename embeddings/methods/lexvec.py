@@ -14,7 +14,7 @@ from embeddings.corpus.cooccurrence import Pairs, Position, count_pairs, window_
 from embeddings.corpus.ids import Corpus, in_chunks, spill
 from embeddings.methods.registry import Trained
 from embeddings.methods.rows import dot, prefetch, random_rows
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 from treebanks.kernels.jit import helper, kernel
 from treebanks.kernels.simd import LANES, load, splat, store
 from treebanks.support.errors import SynparseError
@@ -37,7 +37,7 @@ class _Examples(NamedTuple):
     noise: np.ndarray  # int32 [a power of two]: random contexts, read as a ring
 
 
-def train(corpus: Corpus, settings: Settings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
     random = np.random.default_rng(settings.seed)
     examples, columns = _examples(corpus, settings, random)
     dim = settings.dim
@@ -68,7 +68,7 @@ def positive_pmi(pairs: Pairs, context_shares: np.ndarray) -> np.ndarray:
 
 
 def _examples(
-    corpus: Corpus, settings: Settings, random: np.random.Generator
+    corpus: Corpus, settings: EmbeddingSettings, random: np.random.Generator
 ) -> tuple[_Examples, int]:
     """What to train on, and the number of distinct contexts."""
     kept = corpus.keep_chances(_SUBSAMPLING)

@@ -16,7 +16,7 @@ from embeddings.corpus.cooccurrence import Pairs, Position, count_pairs
 from embeddings.corpus.ids import Corpus
 from embeddings.methods.registry import Trained
 from embeddings.methods.rows import add_scaled, dot, normalise, random_rows
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 from treebanks.kernels.jit import kernel
 from treebanks.support.progress import task
 from treebanks.support.threads import ordered_map
@@ -28,7 +28,7 @@ _SAMPLE_SIZE = 128
 _BLOCK_ROWS = 1024
 
 
-class Side(NamedTuple):
+class PairSide(NamedTuple):
     """Every word as the left member of pairs, or every word as the right member."""
 
     pairs: Pairs  # a row's columns are words on the other side
@@ -37,16 +37,16 @@ class Side(NamedTuple):
     dim: int
 
 
-def train(corpus: Corpus, settings: Settings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
     sides = make_sides(corpus, settings)
     fit(sides, settings, lambda number: sides[number].points)
     return Trained(np.hstack([side.points[: corpus.rare, : side.dim] for side in sides]))
 
 
-def make_sides(corpus: Corpus, settings: Settings, damping: float = 1.0) -> list[Side]:
+def make_sides(corpus: Corpus, settings: EmbeddingSettings, damping: float = 1.0) -> list[PairSide]:
     """Count the pairs, raise the counts to the power `damping`, and scatter the points."""
 
-    def make(number: int) -> Side:
+    def make(number: int) -> PairSide:
         direction, dim = (1, -1)[number], half_widths(settings.dim)[number]
         positions = [Position(direction * far) for far in range(1, settings.window + 1)]
         pairs = count_pairs(corpus.tokens, corpus.size, positions, boundaries=True)
@@ -56,12 +56,14 @@ def make_sides(corpus: Corpus, settings: Settings, damping: float = 1.0) -> list
         random = np.random.default_rng([settings.seed, number])
         points = random_rows(corpus.size, half_widths(settings.dim)[0], 1, random)
         points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-30)
-        return Side(pairs, totals / totals.sum(), points, dim)
+        return PairSide(pairs, totals / totals.sum(), points, dim)
 
     return list(ordered_map(make, range(2), settings.jobs))
 
 
-def fit(sides: list[Side], settings: Settings, shown: Callable[[int], np.ndarray]) -> None:
+def fit(
+    sides: list[PairSide], settings: EmbeddingSettings, shown: Callable[[int], np.ndarray]
+) -> None:
     """Move each side's points in turn, against the points that `shown` gives for the other."""
     random = np.random.default_rng([settings.seed, 2])
     sweeps = _SWEEPS_PER_EPOCH * settings.epochs
@@ -96,7 +98,9 @@ def _sample(
     return _Sample(2 * drawn.T, centred * np.float32(np.exp(-2) / (size * PARTITION)))
 
 
-def _move_block(side: Side, others: np.ndarray, sample: _Sample, rate: float, first: int) -> None:
+def _move_block(
+    side: PairSide, others: np.ndarray, sample: _Sample, rate: float, first: int
+) -> None:
     points = side.points[first : first + _BLOCK_ROWS]
     closeness = points @ sample.doubled
     pushes = np.exp(closeness, out=closeness) @ sample.pushes

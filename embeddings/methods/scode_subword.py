@@ -16,8 +16,8 @@ import numpy as np
 from embeddings.corpus.ids import Corpus
 from embeddings.methods.registry import Trained
 from embeddings.methods.rows import add_scaled, normalise, zero_rows
-from embeddings.methods.scode import Side, fit, make_sides
-from embeddings.methods.settings import Settings
+from embeddings.methods.scode import PairSide, fit, make_sides
+from embeddings.methods.settings import EmbeddingSettings
 from treebanks.kernels.jit import kernel
 from treebanks.kernels.simd import LANES
 from treebanks.support.threads import count_jobs, ordered_map
@@ -28,7 +28,7 @@ _FEWEST_WORDS = 5  # that must share a feature
 _RIDGE = 30.0  # as if this many more words had the feature, and no use for it
 
 
-def train(corpus: Corpus, settings: Settings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
     jobs = count_jobs(settings.jobs)
     parts: list[Any] = [
         partial(make_sides, corpus, settings, _DAMPING),
@@ -70,7 +70,7 @@ class _Spelling:
     """One side's feature vectors."""
 
     def __init__(
-        self, side: Side, features: int, rows: np.ndarray, weights: np.ndarray, jobs: int
+        self, side: PairSide, features: int, rows: np.ndarray, weights: np.ndarray, jobs: int
     ) -> None:
         self.side, self._rows, self._weights = side, rows, weights
         ids, width = side.points.shape

@@ -17,7 +17,7 @@ _RANGES = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class EmbeddingSettings:
     method: str = "scode-subword"
     dim: int = 100
     window: int = 1  # words on each side

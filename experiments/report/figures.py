@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from experiments.report.parts import Chart, Picture, Series
+from experiments.report.parts import Picture, Plot, Series
 from treebanks.support.printable import printable
 
 # Without the date, the same results give the same file.
@@ -31,7 +31,7 @@ _MARKERS = "os^Dv<>PX*h"  # more than the colours, so that pairs of the two seld
 _PANEL_INCHES, _LEGEND_INCHES, _ALONE = 2.8, 1.8, 1.5
 
 
-def render(part: Chart | Picture) -> dict[str, bytes]:
+def render(part: Plot | Picture) -> dict[str, bytes]:
     """The figure's files by suffix."""
     if isinstance(part, Picture):
         return {kind: part.stem.with_suffix(f".{kind}").read_bytes() for kind in _METADATA}
@@ -46,37 +46,39 @@ def render(part: Chart | Picture) -> dict[str, bytes]:
     return files
 
 
-def _draw(chart: Chart) -> Figure:
-    columns = min(chart.columns, len(chart.panels))
-    rows = math.ceil(len(chart.panels) / columns)
-    side = _PANEL_INCHES * (_ALONE if len(chart.panels) == 1 else 1)
+def _draw(plot: Plot) -> Figure:
+    columns = min(plot.columns, len(plot.panels))
+    rows = math.ceil(len(plot.panels) / columns)
+    side = _PANEL_INCHES * (_ALONE if len(plot.panels) == 1 else 1)
     figure = Figure(
         (side * columns + _LEGEND_INCHES, 0.85 * side * rows + 0.5), layout="constrained"
     )
-    names = dict.fromkeys(series.name for panel in chart.panels.values() for series in panel)
-    line = "-" if chart.steps else ""
+    names = dict.fromkeys(series.name for panel in plot.panels.values() for series in panel)
+    line = "-" if plot.steps else ""
     styles = {
         name: {"color": colour, "marker": marker, "markersize": 4.5, "linestyle": line}
         for name, colour, marker in zip(names, cycle(_COLOURS), cycle(_MARKERS))
     }
-    for place, (title, panel) in enumerate(chart.panels.items()):
-        shared = figure.axes[0] if chart.steps and place else None
+    for place, (title, panel) in enumerate(plot.panels.items()):
+        shared = figure.axes[0] if plot.steps and place else None
         axes = figure.add_subplot(rows, columns, place + 1, title=printable(title), sharey=shared)
-        _plot(axes, chart, panel, styles)
-        axes.set_ylabel("" if place % columns else chart.y_label)
-        axes.set_xlabel(chart.x_label if place + columns >= len(chart.panels) else "")
+        _draw_panel(axes, plot, panel, styles)
+        axes.set_ylabel("" if place % columns else plot.y_label)
+        axes.set_xlabel(plot.x_label if place + columns >= len(plot.panels) else "")
     marks = [Line2D([], [], **style) for style in styles.values()]
     figure.legend(marks, list(map(printable, names)), loc="outside right upper", frameon=False)
     return figure
 
 
-def _plot(axes: Axes, chart: Chart, panel: list[Series], styles: dict[str, dict[str, Any]]) -> None:
+def _draw_panel(
+    axes: Axes, plot: Plot, panel: list[Series], styles: dict[str, dict[str, Any]]
+) -> None:
     for series in panel:
-        x = [chart.steps.index(step) if isinstance(step, str) else step for step in series.x]
+        x = [plot.steps.index(step) if isinstance(step, str) else step for step in series.x]
         axes.plot(x, series.y, **styles[series.name])
-    if chart.steps:
-        is_crowded = sum(map(len, chart.steps)) > 20
-        axes.set_xticks(range(len(chart.steps)), chart.steps, rotation=45 * is_crowded)
+    if plot.steps:
+        is_crowded = sum(map(len, plot.steps)) > 20
+        axes.set_xticks(range(len(plot.steps)), plot.steps, rotation=45 * is_crowded)
     else:
         axes.axhline(0, color="0.6", linewidth=0.8, zorder=0)
     axes.grid(axis="y", color="0.92")

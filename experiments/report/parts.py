@@ -26,7 +26,7 @@ class Series(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chart:
+class Plot:
     """With `steps`, lines over those named places on the x axis; without, a scatter plot."""
 
     name: str
@@ -47,7 +47,7 @@ class Picture:
     stem: Path  # its files, less their suffix
 
 
-Part = Table | Chart | Picture
+Part = Table | Plot | Picture
 
 
 @dataclass(frozen=True)

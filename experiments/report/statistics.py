@@ -20,7 +20,7 @@ LEAST_SPACES = 5
 _RANK_VARIANCE = 1.06  # of Fisher's z of Spearman's rho, times n − 3
 
 
-class Estimate(NamedTuple):
+class Correlation(NamedTuple):
     """NaN stands for what the data are too few to give."""
 
     value: float
@@ -45,7 +45,7 @@ def spearman(x: np.ndarray, y: np.ndarray) -> float:
     return float(np.corrcoef(rankdata(x), rankdata(y))[0, 1])
 
 
-def correlate(x: np.ndarray, y: np.ndarray, families: np.ndarray) -> Estimate:
+def correlate(x: np.ndarray, y: np.ndarray, families: np.ndarray) -> Correlation:
     """Spearman's rho of two arrays [spaces], each space with its family's name."""
     rho = spearman(x, y)
     most = 1 - 1 / (len(x) + 1) ** 2  # a perfect order would have an infinite z
@@ -55,10 +55,10 @@ def correlate(x: np.ndarray, y: np.ndarray, families: np.ndarray) -> Estimate:
 
     low, high, p_value = _jackknife(z, families, _RANK_VARIANCE / max(len(x) - 3, 1))
     bounds = float(np.minimum(np.tanh(low), rho)), float(np.maximum(np.tanh(high), rho))
-    return Estimate(rho, *bounds, p_value, len(x), len(set(families)))
+    return Correlation(rho, *bounds, p_value, len(x), len(set(families)))
 
 
-def compare(x: np.ndarray, rival: np.ndarray, y: np.ndarray, families: np.ndarray) -> Estimate:
+def compare(x: np.ndarray, rival: np.ndarray, y: np.ndarray, families: np.ndarray) -> Correlation:
     """How much better `x` predicts `y` than `rival` does: the difference of their rhos."""
 
     def lead(kept: np.ndarray) -> float:
@@ -68,7 +68,7 @@ def compare(x: np.ndarray, rival: np.ndarray, y: np.ndarray, families: np.ndarra
     low, high, p_value = _jackknife(lead, families, 1 / max(len(x), 1) ** 2)
     bounds = np.clip([low, high], -2, 2).tolist()
     value = lead(np.ones(len(x), bool))
-    return Estimate(value, bounds[0], bounds[1], p_value, len(x), len(set(families)))
+    return Correlation(value, bounds[0], bounds[1], p_value, len(x), len(set(families)))
 
 
 def _jackknife(

@@ -36,11 +36,11 @@ Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Size = Annotated[int | str, BeforeValidator(_size)]
 
 
-class Table(BaseModel):
+class StrictTable(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class CorpusTable(Table):
+class CorpusTable(StrictTable):
     text: Many[str]
     input: Literal["text", "tokens", "bnc"] = "text"
     tokens_like: str | None = None
@@ -50,7 +50,7 @@ class CorpusTable(Table):
     encoding: str = DEFAULT_ENCODING
 
 
-class TreebankTable(Table):
+class TreebankTable(StrictTable):
     source: str | None = None
     train: Many[str] | None = None
     dev: Many[str] | None = None
@@ -61,7 +61,7 @@ class TreebankTable(Table):
     encoding: str = DEFAULT_ENCODING
 
 
-class SpacesTable(Table):
+class SpacesTable(StrictTable):
     """Other keys are options of `synparse embed`."""
 
     model_config = ConfigDict(extra="allow")
@@ -72,7 +72,7 @@ class SpacesTable(Table):
     encoding: str = DEFAULT_ENCODING
 
 
-class BeneparTable(Table):
+class BeneparTable(StrictTable):
     encoder: str | None = None
     model: str | None = None
     epochs: Count = 25
@@ -81,7 +81,7 @@ class BeneparTable(Table):
     rate: Annotated[float, Field(gt=0, lt=1)] = 5e-4
 
 
-class ParserTable(Table):
+class ParserTable(StrictTable):
     """Other keys are options of `synparse train`."""
 
     model_config = ConfigDict(extra="allow")
@@ -93,7 +93,7 @@ class ParserTable(Table):
     benepar: BeneparTable | None = None
 
 
-class ExperimentTable(Table):
+class ExperimentTable(StrictTable):
     name: Annotated[str, Field(pattern="^[a-z0-9][a-z0-9-]{0,39}$")] | None = None
     title: str | None = None
 
@@ -140,7 +140,7 @@ class TrainingTable(ExperimentTable):
     sentences: Count | None = None
 
 
-class TransferTable(Table):
+class TransferTable(StrictTable):
     test: str
     train: str | None = None
     corpus: str | None = None
@@ -176,7 +176,7 @@ Experiment = (
 )
 
 
-class SpecTable(Table):
+class SpecTable(StrictTable):
     title: str | None = None
     corpora: dict[str, CorpusTable] = {}
     treebanks: dict[str, TreebankTable] = {}

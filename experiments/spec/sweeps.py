@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from embeddings.methods.settings import Settings as SpaceSettings
+from embeddings.methods.settings import EmbeddingSettings as SpaceSettings
 from experiments.spec.schema import ParserTable, SpacesTable, listed
 from parsing_ext.settings import Settings as ParserSettings
 from treebanks.support.errors import SynparseError

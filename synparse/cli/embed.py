@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from embeddings.methods.registry import METHODS
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 from synparse.cli.options import Encoding, Jobs, Seed
 from treebanks.support.files import DEFAULT_ENCODING, check_output
 
@@ -17,19 +17,19 @@ def command(
         Path,
         Option(help="The vectors: word2vec text, or binary if named .bin; - is standard output."),
     ],
-    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = Settings.method,
+    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = EmbeddingSettings.method,
     input: Annotated[
         str, Option(help="text (running text) or tokens (a tokenised sentence a line).")
-    ] = Settings.input,
+    ] = EmbeddingSettings.input,
     tokens_like: Annotated[
         Path | None, Option(help="A treebank whose way of cutting and spelling words to follow.")
     ] = None,
-    dim: Annotated[int, Option(help="Numbers in a vector.")] = Settings.dim,
-    window: Annotated[int, Option(help="Context words on each side.")] = Settings.window,
-    epochs: Annotated[int, Option(help="Length of training.")] = Settings.epochs,
+    dim: Annotated[int, Option(help="Numbers in a vector.")] = EmbeddingSettings.dim,
+    window: Annotated[int, Option(help="Context words on each side.")] = EmbeddingSettings.window,
+    epochs: Annotated[int, Option(help="Length of training.")] = EmbeddingSettings.epochs,
     min_count: Annotated[
         int, Option(help="Occurrences that a word needs to get a vector.")
-    ] = Settings.min_count,
+    ] = EmbeddingSettings.min_count,
     paper_preparation: Annotated[
         bool,
         Option(
@@ -39,7 +39,7 @@ def command(
     positional: Annotated[
         bool, Option("--positional", help="For lexvec: keep the window's positions apart.")
     ] = False,
-    seed: Seed = Settings.seed,
+    seed: Seed = EmbeddingSettings.seed,
     jobs: Jobs = None,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:

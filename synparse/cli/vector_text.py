@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from embeddings.measures.sync_score import Score, SyncScore
+from embeddings.measures.sync_score import MeanScore, SyncScore
 from embeddings.measures.word_neighbours import Neighbourhood
 
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ def sync_report(results: Sequence[SyncScore], *, bands: bool, per_tag: bool) -> 
     return "\n\n".join(parts)
 
 
-def _by_size_and_category(result: SyncScore) -> dict[str, Score]:
-    scores: dict[str, Score] = {}
+def _by_size_and_category(result: SyncScore) -> dict[str, MeanScore]:
+    scores: dict[str, MeanScore] = {}
     for size, score in sorted(result.by_neighbours.items()):
         scores[str(size)] = score
         scores |= {f"{size} {name}": part for name, part in score.by_category.items()}
@@ -65,7 +65,9 @@ def _by_size_and_category(result: SyncScore) -> dict[str, Score]:
 
 
 def _breakdown(
-    title: str, results: Sequence[SyncScore], scores_of: Callable[[SyncScore], Mapping[Any, Score]]
+    title: str,
+    results: Sequence[SyncScore],
+    scores_of: Callable[[SyncScore], Mapping[Any, MeanScore]],
 ) -> str:
     columns = [scores_of(result) for result in results]
     rows = [[f"{title} (fine / coarse)", "probes", *(result.name for result in results), "chance"]]

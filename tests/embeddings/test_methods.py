@@ -14,7 +14,7 @@ from embeddings.methods import glove, lexvec, scode, scode_subword
 from embeddings.methods.gensim_training import write_lines
 from embeddings.methods.registry import METHODS
 from embeddings.methods.rows import random_rows, zero_rows
-from embeddings.methods.settings import Settings
+from embeddings.methods.settings import EmbeddingSettings
 from embeddings.training import train_vectors
 from treebanks.support.errors import SynparseError
 
@@ -119,7 +119,7 @@ def test_scode_is_the_same_on_any_number_of_threads(text, method, monkeypatch):
 
 
 def test_an_scode_step_follows_the_exact_gradient(corpus):
-    left, right = scode.make_sides(corpus, Settings(dim=20))
+    left, right = scode.make_sides(corpus, EmbeddingSettings(dim=20))
     x, y, counts = left.points.copy(), right.points, dense(left.pairs, corpus.size)
     assert np.array_equal(counts, dense(right.pairs, corpus.size).T)
     differences = x[:, None] - y  # [x, y, width]
@@ -133,7 +133,7 @@ def test_an_scode_step_follows_the_exact_gradient(corpus):
 
 
 def test_feature_vectors_converge_to_ridge_regression(corpus):
-    side = scode.make_sides(corpus, Settings(dim=16))[0]
+    side = scode.make_sides(corpus, EmbeddingSettings(dim=16))[0]
     features, rows = scode_subword._choose_features(corpus.words)
     weights = np.full(corpus.rare, 0.5, np.float32)
     spelling = scode_subword._Spelling(side, len(features), rows, weights, 2)
@@ -152,7 +152,7 @@ def test_glove_steps_equal_plain_numpy(corpus):
     random = np.random.default_rng(0)
     cells = glove._shuffled_cells(corpus, 2, random)[:300]
     rows = 2 * corpus.size
-    model = glove._Model(
+    model = glove._Weights(
         random_rows(rows, 11, 1, random), zero_rows(rows, 11), np.ones((rows, 2), np.float32)
     )
     model.squares.fill(1)
@@ -174,7 +174,7 @@ def test_glove_steps_equal_plain_numpy(corpus):
 @pytest.mark.parametrize("positional", [False, True])
 def test_lexvec_fits_smoothed_positive_pmi(corpus, positional):
     random = np.random.default_rng(0)
-    settings = Settings("lexvec", positional=positional)
+    settings = EmbeddingSettings("lexvec", positional=positional)
     examples, columns = lexvec._examples(corpus, settings, random)
     assert columns == corpus.size * (2 if positional else 1)
     counts = dense(examples.pairs, columns)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from operator import itemgetter
 
-from experiments.report.parts import Chart, Part, Picture, Section, Series, Table, number
+from experiments.report.parts import Part, Picture, Plot, Section, Series, Table, number
 from experiments.report.results import Row, group, select, under
 from experiments.running.cache import Cache
 
@@ -34,7 +34,7 @@ def report_window(rows: list[Row], _: Cache) -> Section:
         "accuracy and categorisation is purity, each on the items that the spaces cover."
     )
     steps = [str(window) for window in group(rows, "space_window")]
-    parts = _table_and_chart(caption, ("Space", "Measure", "Window", "Score"), panels, steps)
+    parts = _table_and_plot(caption, ("Space", "Measure", "Window", "Score"), panels, steps)
     return Section("Window size", " ".join(findings), parts)
 
 
@@ -56,7 +56,7 @@ def report_models(rows: list[Row], _: Cache) -> Section:
         f"{best['words']:,} tagged words."
     )
     steps = [str(dim) for dim in sorted(group(rows, "space_dim"))]
-    parts = _table_and_chart(caption, ("Tags", "Model", "Dimension", "sync-score"), panels, steps)
+    parts = _table_and_plot(caption, ("Tags", "Model", "Dimension", "sync-score"), panels, steps)
     return Section("Models and dimensions", finding, parts)
 
 
@@ -72,7 +72,7 @@ def report_frequency(rows: list[Row], _: Cache) -> Section:
         "that are at least as frequent as its rarest."
     )
     panels = {"coarse": _lines(rows, "space", "band", itemgetter("sync_coarse"))}
-    parts = _table_and_chart(caption, ("Tags", "Model", "Count", "sync-score"), panels, list(bands))
+    parts = _table_and_plot(caption, ("Tags", "Model", "Count", "sync-score"), panels, list(bands))
     finding = f"By a word's count in the text, the most coherent model is {'; '.join(led)}."
     categories = list(under(rows[0], "shares"))
     shares = Table(
@@ -107,7 +107,7 @@ def report_categories(rows: list[Row], _: Cache) -> Section:
     )
     caption = "Coarse sync-score of each category by the number of neighbours."
     names = ("Space", "Category", "Neighbours", "sync-score")
-    return Section("Categories", finding, _table_and_chart(caption, names, panels, steps))
+    return Section("Categories", finding, _table_and_plot(caption, names, panels, steps))
 
 
 def report_picture(rows: list[Row], cache: Cache) -> Section:
@@ -122,7 +122,7 @@ def _lines(rows: list[Row], name: str, step: str, score: Callable[[Row], float])
     }
 
 
-def _table_and_chart(
+def _table_and_plot(
     caption: str, names: tuple[str, str, str, str], panels: dict[str, Lines], steps: list[str]
 ) -> list[Part]:
     """The same numbers in both forms. `names` are those of a panel, a line, x and y."""
@@ -138,7 +138,7 @@ def _table_and_chart(
         for panel, lines in panels.items()
     }
     return [
-        Chart("scores", caption, x_name, y_name, drawn, steps),
+        Plot("scores", caption, x_name, y_name, drawn, steps),
         Table("scores", caption, header, rows, labels=2),
     ]
 

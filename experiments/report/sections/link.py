@@ -8,8 +8,8 @@ import numpy as np
 from experiments.report.parts import (
     MISSING,
     SIGNIFICANT,
-    Chart,
     Part,
+    Plot,
     Section,
     Series,
     Table,
@@ -32,7 +32,7 @@ from experiments.report.statistics import (
     LEAST_FAMILIES,
     LEAST_SPACES,
     LEVEL,
-    Estimate,
+    Correlation,
     compare,
     correlate,
     deviation,
@@ -78,20 +78,20 @@ def _of(cell: Gains, scores: Scores) -> np.ndarray:
     return np.array([scores[space] for space in cell.spaces])
 
 
-def _correlate(cell: Gains, scores: Scores) -> Estimate:
+def _correlate(cell: Gains, scores: Scores) -> Correlation:
     return correlate(_of(cell, scores), cell.means, cell.families)
 
 
-def _adjusted(estimates: Sequence[Estimate]) -> list[Estimate]:
+def _adjusted(estimates: Sequence[Correlation]) -> list[Correlation]:
     adjusted = holm([estimate.p_value for estimate in estimates])
     return [each._replace(p_value=p) for each, p in zip(estimates, adjusted, strict=True)]
 
 
-def _with_p(estimate: Estimate) -> list[str]:
+def _with_p(estimate: Correlation) -> list[str]:
     return [interval(estimate.value, estimate.low, estimate.high), probability(estimate.p_value)]
 
 
-def _marked(estimate: Estimate) -> str:
+def _marked(estimate: Correlation) -> str:
     return _with_p(estimate)[0] + SIGNIFICANT * (estimate.p_value < LEVEL)
 
 
@@ -99,7 +99,7 @@ def _place(cell: Gains) -> list[str]:
     return [str(cell.size), cell.parser]
 
 
-def _answer(overall: Estimate, with_random: Estimate) -> str:
+def _answer(overall: Correlation, with_random: Correlation) -> str:
     """One test, so that the headline needs no correction."""
     if math.isnan(overall.p_value):
         return (
@@ -122,7 +122,7 @@ def _answer(overall: Estimate, with_random: Estimate) -> str:
     return answer
 
 
-def _by_condition(cells: list[Gains], estimates: list[Estimate]) -> str:
+def _by_condition(cells: list[Gains], estimates: list[Correlation]) -> str:
     tested = [(c, e) for c, e in zip(cells, estimates, strict=True) if not math.isnan(e.p_value)]
     if len(tested) < 2:
         return ""
@@ -146,7 +146,7 @@ def _size_of_gains(cells: list[Gains]) -> str:
     return f"The largest mean gain over spaces is {', '.join(phrases)}." if phrases else ""
 
 
-def _scatter(cells: list[Gains], scores: Scores) -> Chart:
+def _scatter(cells: list[Gains], scores: Scores) -> Plot:
     panels = {
         cell.title: [
             Series(name, _of(cell, scores)[own].tolist(), cell.means[own].tolist())
@@ -160,10 +160,12 @@ def _scatter(cells: list[Gains], scores: Scores) -> Chart:
         "gain in F1 over the same runs without vectors. Each panel has its own scale."
     )
     columns = min(len({cell.parser for cell in cells}), 4)
-    return Chart("gains", caption, "sync-score", "Gain in F1", panels, columns=columns)
+    return Plot("gains", caption, "sync-score", "Gain in F1", panels, columns=columns)
 
 
-def _main_table(cells: list[Gains], main: list[Estimate], with_random: list[Estimate]) -> Table:
+def _main_table(
+    cells: list[Gains], main: list[Correlation], with_random: list[Correlation]
+) -> Table:
     caption = (
         "Spearman's ρ between fine sync-score and mean gain. The 95% intervals come from the "
         "jackknife over families and are not adjusted; p is Holm-adjusted down each column. "
@@ -195,7 +197,7 @@ def _noise_table(cells: list[Gains]) -> Table:
 
 
 def _by_parser(
-    name: str, caption: str, what: str, found: list[tuple[Gains, str, Estimate]]
+    name: str, caption: str, what: str, found: list[tuple[Gains, str, Correlation]]
 ) -> Table:
     """A row for each size and each value of `what`, and a column for each parser."""
     rows: dict[tuple[str, str], dict[str, str]] = {}

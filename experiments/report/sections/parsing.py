@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from experiments.report.parts import (
     MISSING,
-    Chart,
     Part,
+    Plot,
     Section,
     Series,
     Table,
@@ -91,7 +91,7 @@ def _dev_parts(dev: list[Row], sizes: list[Any]) -> list[Part]:
         caption = "Dev F1 at each β that was tried."
         parts.append(Table("beta", caption, ["Parser", "β", *header[1:]], beta_rows))
     caption, steps = "Mean dev F1 by training size.", list(map(str, sizes))
-    return [*parts, Chart("dev", caption, "Training trees", "F1", {"": lines}, steps)]
+    return [*parts, Plot("dev", caption, "Training trees", "F1", {"": lines}, steps)]
 
 
 def _contrasts(settings: dict[str, list[Row]], cache: Cache) -> list[_Contrast]:
