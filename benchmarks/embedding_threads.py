@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from embeddings.corpus.ids import Corpus, encode_corpus
 from embeddings.corpus.text import read_blocks
-from embeddings.methods.registry import load_method
 from embeddings.methods.settings import EmbeddingSettings
+from embeddings.training import load_method
 
 METHODS = ("scode-subword", "scode", "glove", "lexvec")
 TARGET = 1.7

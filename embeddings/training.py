@@ -1,17 +1,19 @@
 """Training word vectors on text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
-from embeddings.corpus.ids import encode_corpus
+from embeddings.corpus.ids import Corpus, encode_corpus
 from embeddings.corpus.text import token_blocks
-from embeddings.methods.registry import load_method
+from embeddings.methods.registry import METHODS
 from embeddings.methods.settings import EmbeddingSettings
 from treebanks.formats.read_trees import TreeSource, read_trees
 from treebanks.support.errors import SynparseError
+from treebanks.support.extras import require_extra
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
 from treebanks.support.progress import log
 from treebanks.text.habits import learn_habits
@@ -21,15 +23,30 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 
-def train_embeddings(sources: StrPath | Iterable[StrPath], **options: Any) -> "KeyedVectors":
+def train_embeddings(
+    sources: StrPath | Iterable[StrPath],
+    *,
+    method: str = EmbeddingSettings.method,
+    dim: int = EmbeddingSettings.dim,
+    window: int = EmbeddingSettings.window,
+    epochs: int = EmbeddingSettings.epochs,
+    min_count: int = EmbeddingSettings.min_count,
+    input: str = EmbeddingSettings.input,
+    tokens_like: TreeSource | None = None,
+    paper_preparation: bool = False,
+    positional: bool = False,
+    seed: int = EmbeddingSettings.seed,
+    jobs: int | None = None,
+    encoding: str = DEFAULT_ENCODING,
+) -> "KeyedVectors":
     """Train word vectors on files or folders of text or trees; `-` is standard input.
 
-    The options are those of `synparse embed`: method, dim, window, epochs, min_count, input,
-    tokens_like, paper_preparation, positional, seed, jobs and encoding.
+    The keywords are the options of `synparse embed`.
     """
+    vectors = train_vectors(**locals())
     from embeddings.files.keyed import to_keyed_vectors
 
-    return to_keyed_vectors(train_vectors(sources, **options))
+    return to_keyed_vectors(vectors)
 
 
 def train_vectors(
@@ -39,7 +56,7 @@ def train_vectors(
     encoding: str = DEFAULT_ENCODING,
     **options: Any,
 ) -> WordVectors:
-    """`train_embeddings` without the cost of importing gensim. `options` fill a `EmbeddingSettings`."""
+    """`train_embeddings` without the cost of importing gensim."""
     settings = EmbeddingSettings(**options)
     train = load_method(settings.method)  # first, since it may need a package that is missing
     files, habits = list_files(sources), None
@@ -53,6 +70,13 @@ def train_vectors(
     log.info(f"{tokens:,} tokens in {sentences:,} sentences; {corpus.rare:,} words get vectors.")
     # Our own threads share the work; BLAS's would compete with them.
     with threadpool_limits(1, "blas"):
-        matrix, subwords = train(corpus, settings)
-    recorded = {name: value for name, value in asdict(settings).items() if name != "jobs"}
-    return WordVectors(corpus.words, matrix, corpus.counts[: corpus.rare], subwords, recorded)
+        vectors = train(corpus, settings)
+    vectors.settings = {name: value for name, value in asdict(settings).items() if name != "jobs"}
+    return vectors
+
+
+def load_method(name: str) -> Callable[[Corpus, EmbeddingSettings], WordVectors]:
+    if name == "cw":
+        require_extra("neural", "`method='cw'`", only="torch")
+    module, function = METHODS[name]
+    return getattr(import_module(f"embeddings.methods.{module}"), function)

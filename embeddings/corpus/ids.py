@@ -12,6 +12,7 @@ from embeddings.corpus.index import TokenIndex
 from treebanks.kernels.jit import kernel
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import task
+from treebanks.vectors.word_vectors import AnySubwords, WordVectors
 
 UNKNOWN = "UNK"
 CHUNK_TOKENS = 1 << 20
@@ -40,6 +41,10 @@ class Corpus:
     @property
     def size(self) -> int:
         return len(self.words) + 2
+
+    def vectors(self, matrix: np.ndarray, subwords: AnySubwords | None = None) -> WordVectors:
+        """The words, each with the row of its id."""
+        return WordVectors(self.words, matrix[: self.rare], self.counts[: self.rare], subwords)
 
     def keep_chances(self, share: float) -> np.ndarray:
         """float32 [ids]: word2vec's subsampling of the words above this share of the text."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from typing import IO, Any
+from typing import IO
 from zipfile import BadZipFile
 
 import numpy as np
@@ -23,8 +23,11 @@ def _fingerprint(words: list[str], matrix: np.ndarray) -> str:
     return digest.hexdigest()
 
 
-def write_extras(stream: IO[bytes], vectors: WordVectors, keys: list[str]) -> None:
-    """`keys` are the words as the vector file spells them."""
+def write_extras(vectors: WordVectors, keys: list[str], stream: IO[bytes]) -> None:
+    """Nothing, if there are none. `keys` are the words as the vector file spells them."""
+    is_plain = vectors.counts is None and vectors.subwords is None and not vectors.settings
+    if is_plain and keys == vectors.words:
+        return
     pairs = zip(keys, vectors.words, strict=True)
     header = {
         "format": _FORMAT,
@@ -32,8 +35,7 @@ def write_extras(stream: IO[bytes], vectors: WordVectors, keys: list[str]) -> No
         "spellings": {key: word for key, word in pairs if key != word},
     }
     # NumPy 2.0's savez would store an `allow_pickle` argument as one more array.
-    arrays: dict[str, Any] = vectors.extra_arrays()
-    np.savez(stream, header=pack_json(header), **arrays)
+    np.savez(stream, header=pack_json(header), **vectors.extra_arrays())
 
 
 def add_extras(vectors: WordVectors, path: StrPath) -> WordVectors:

@@ -1,11 +1,15 @@
-"""Conversion to and from gensim's `KeyedVectors`, keeping counts, subwords and settings."""
+"""gensim's `KeyedVectors` and its files of them, keeping counts, subwords and settings."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
+from gensim.utils import SaveLoad
 
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import StrPath, list_files
 from treebanks.vectors.ngrams import NgramSubwords
 from treebanks.vectors.word_vectors import WordVectors
 
@@ -51,6 +55,17 @@ def from_keyed_vectors(keyed: Any) -> WordVectors:
     return WordVectors(
         words, keyed.vectors, counts, subwords, getattr(keyed, "synparse_settings", {})
     )
+
+
+def read_gensim(path: StrPath) -> WordVectors:
+    """Unpickles, so it runs whatever code the file holds."""
+    list_files(path)
+    try:  # by its full name, since gensim would fetch one that looks like a URL
+        return from_keyed_vectors(SaveLoad.load(str(Path(path).absolute())))
+    except OSError:
+        raise
+    except Exception as error:  # unpickling damaged bytes can raise anything
+        raise SynparseError(f"{path}: not vectors saved by gensim ({error})") from error
 
 
 def ngram_subwords(keyed: FastTextKeyedVectors) -> NgramSubwords | None:

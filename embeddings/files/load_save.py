@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from embeddings.files.binary import HEADER, binary_chunks, read_binary
 from embeddings.files.extras import add_extras, write_extras
 from embeddings.files.fasttext import is_fasttext, read_fasttext
 from embeddings.files.text import read_senna, read_text, text_chunks
-from treebanks.support.errors import SynparseError
+from treebanks.support.errors import SynparseError, within
 from treebanks.support.files import (
     DEFAULT_ENCODING,
     StrPath,
@@ -61,14 +62,12 @@ def load_vectors(
     if format == "fasttext":
         return read_fasttext(source, encoding)
     if format == "gensim":
-        from embeddings.files.through_gensim import read_gensim
+        from embeddings.files.keyed import read_gensim
 
         return read_gensim(source)
     words, matrix = _drop_repeats(*_READERS[format](source, encoding), source)
-    try:
+    with within(source):
         vectors = WordVectors(words, matrix)
-    except SynparseError as error:
-        raise SynparseError(f"{source}: {error}") from error
     return add_extras(vectors, source)
 
 
@@ -80,19 +79,8 @@ def save_vectors(vectors: VectorSource, path: StrPath) -> None:
     keys = [_SEPARATOR.sub("\N{NO-BREAK SPACE}", word) for word in vectors.words]
     if len(set(keys)) < len(keys) or not all(keys):
         raise SynparseError(f"{path}: cannot save vectors with an empty or repeated word")
-    has_extras = (
-        vectors.counts is not None
-        or vectors.subwords is not None
-        or vectors.settings
-        or keys != vectors.words
-    )
-
-    def write_side(stream: IO[bytes]) -> None:
-        if has_extras:
-            write_extras(stream, vectors, keys)
-
     chunks = binary_chunks if plain_suffix(path) == ".bin" else text_chunks
-    with write_bytes(path, write_side) as stream:
+    with write_bytes(path, partial(write_extras, vectors, keys)) as stream:
         stream.write(b"%d %d\n" % vectors.matrix.shape)
         stream.writelines(chunks(keys, vectors.matrix))
 

@@ -10,6 +10,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 from sklearn.cluster import KMeans
+from sklearn.metrics.cluster import contingency_matrix
 from threadpoolctl import threadpool_limits
 
 from embeddings.files.load_save import VectorSource
@@ -160,13 +161,8 @@ def _categorisation(space: _Space, rows: np.ndarray, items: list[Item]) -> float
     with threadpool_limits(1):  # threads would sum in another order, and so change the result
         means = KMeans(len(names), n_init=10, random_state=space.seed % 2**32)
         clusterings.append(means.fit_predict(points))
-    return max(_purity(clusters, gold) for clusters in clusterings)
-
-
-def _purity(clusters: np.ndarray, gold: np.ndarray) -> float:
-    counts = np.zeros((clusters.max() + 1, gold.max() + 1))
-    np.add.at(counts, (clusters, gold), 1)
-    return float(counts.max(axis=1).sum() / len(gold))
+    commonest = [contingency_matrix(each, gold).max(axis=1).sum() for each in clusterings]
+    return float(max(commonest) / len(gold))
 
 
 _MEASURES: dict[str, tuple[str, Callable[[_Space, np.ndarray, list[Item]], float | None]]] = {

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from sklearn.decomposition import PCA
 
 from embeddings.files.load_save import VectorSource
+from embeddings.measures.figure_style import NO_DATE, STYLE
 from embeddings.measures.tag_sets import TagSetSource
 from embeddings.measures.tagged_vocabulary import Spaces, load_spaces, tag_vocabulary
 from treebanks.formats.read_tagged import TagSource
@@ -20,14 +21,6 @@ from treebanks.support.files import StrPath, check_output, write_bytes
 from treebanks.support.printable import printable
 from treebanks.vectors.lengths import unit_rows
 
-# Without the date, the same vectors give the same file.
-_METADATA: dict[str, dict[str, None]] = {
-    "png": {},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
-# Names stay text, even with a `$`.
-_STYLE = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "synparse"}
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC3377"]  # distinct to colour-blind readers
 _COLUMNS = 3
 _INCHES = 4.5
@@ -35,7 +28,7 @@ _INCHES = 4.5
 
 def picture_format(path: StrPath) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in _METADATA:
+    if kind not in ("png", *NO_DATE):
         raise SynparseError(f"{path}: a picture's name must end in .png, .svg or .pdf")
     return kind
 
@@ -49,7 +42,7 @@ def plot_vectors(
 ) -> Figure:
     """A panel for each space, of the words with a major tag that all the spaces share."""
     if output is not None:
-        picture_format(output)
+        kind = picture_format(output)
         check_output(output, [spaces, tags, tag_set])
     named = load_spaces(spaces)
     vocabulary = tag_vocabulary(named, tags, tag_set)
@@ -61,7 +54,7 @@ def plot_vectors(
     colours = _colours(len(categories))
     columns = min(len(named), _COLUMNS)
     rows = math.ceil(len(named) / columns)
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure((_INCHES * columns, _INCHES * rows + 0.4), dpi=150, layout="constrained")
         for number, (name, space) in enumerate(named):
             axes = figure.add_subplot(rows, columns, number + 1, title=printable(name))
@@ -70,9 +63,8 @@ def plot_vectors(
         marks = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in colours]
         figure.legend(marks, categories, loc="outside lower center", ncols=4, frameon=False)
         if output is not None:
-            kind = picture_format(output)
             with write_bytes(output) as stream:
-                figure.savefig(stream, format=kind, metadata=_METADATA[kind])
+                figure.savefig(stream, format=kind, metadata=NO_DATE.get(kind))
     return figure
 
 

@@ -1,12 +1,11 @@
 """sync-score: how often a word's nearest neighbours share its tag (Ravindran and Murthy)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from embeddings.files.extras import extras_path
 from embeddings.files.load_save import VectorSource
 from embeddings.measures.tag_sets import TagSetSource
 from embeddings.measures.tagged_vocabulary import (
@@ -18,8 +17,8 @@ from embeddings.measures.tagged_vocabulary import (
 from embeddings.nearest import nearest_blocks
 from treebanks.formats.read_tagged import TagSource
 from treebanks.support.errors import SynparseError
+from treebanks.support.files import extras_path
 from treebanks.support.progress import task
-from treebanks.vectors.word_vectors import WordVectors
 
 NEIGHBOURS = 200
 PAPER_BANDS = (1, 6, 10, 20, 40, 60, 80, 100, 1000)  # the least count of each band
@@ -102,26 +101,37 @@ def sync_scores(
         )
     vocabulary = tag_vocabulary(named, tags, tag_set)
     probes = np.flatnonzero(vocabulary.coarse >= 0)
-    _check_enough(len(vocabulary.fine), len(probes), max(sizes))
+    words = len(vocabulary.fine)
+    if not len(probes):
+        raise SynparseError(f"none of the {words:,} words with a tag and a vector has a major tag")
+    if max(sizes) >= words:
+        raise SynparseError(
+            f"only {words:,} words have both a tag and a vector, too few for {max(sizes):,} "
+            "neighbours; give more tagged text or a smaller `neighbours`"
+        )
     in_band = {}
     if counted is not None:
         counts = np.asarray(named[counted][1].counts)[vocabulary.rows[counted, probes]]
         in_band = _bands(counts, PAPER_BANDS if bands is None else bands)
     groups = _Groups(vocabulary, probes)
+    both_tags = vocabulary.fine, vocabulary.coarse
+    shares = np.empty((len(sizes), 2, len(probes)))  # of the neighbours that have a probe's tag
     results = []
     for number, (name, space) in enumerate(named):
         with task(f"Scoring {name}", len(probes)) as advance:
-            shares = np.empty((len(sizes), 2, len(probes)))
-            for block, block_shares in _agreement(space, number, vocabulary, sizes, jobs):
-                shares[:, :, block] = block_shares
-                advance(block_shares.shape[2])
+            matrix = space.matrix[vocabulary.rows[number]]
+            blocks = nearest_blocks(matrix[probes], matrix, max(sizes), exclude=probes, jobs=jobs)
+            for block, near, _ in blocks:
+                agree = np.array([own[near] == own[probes[block], None] for own in both_tags])
+                shares[:, :, block] = [agree[:, :, :size].mean(axis=2) for size in sizes]
+                advance(len(near))
         by_size = {size: groups.overall(part) for size, part in zip(sizes, shares, strict=True)}
         results.append(
             SyncScore(
                 **vars(by_size[sizes[0]]),
                 name=name,
                 neighbours=sizes[0],
-                words=len(vocabulary.fine),
+                words=words,
                 vocabulary=len(space.words),
                 coverage=vocabulary.coverage[number],
                 tag_set=vocabulary.tag_set.name,
@@ -133,47 +143,13 @@ def sync_scores(
     return results
 
 
-def _check_enough(words: int, probes: int, size: int) -> None:
-    if not probes:
-        raise SynparseError(f"none of the {words:,} words with a tag and a vector has a major tag")
-    if size >= words:
-        raise SynparseError(
-            f"only {words:,} words have both a tag and a vector, too few for {size:,} neighbours; "
-            "give more tagged text or a smaller `neighbours`"
-        )
-
-
 def _bands(counts: np.ndarray, edges: Sequence[int]) -> dict[str, np.ndarray]:
     """Which probes are in each band."""
     edges = sorted(set(edges))
-    if not edges:
-        return {}
     bands = {
         f"{low}-{high - 1}": (low <= counts) & (counts < high) for low, high in pairwise(edges)
     }
-    return bands | {f"{edges[-1]}+": counts >= edges[-1]}
-
-
-def _agreement(
-    space: WordVectors,
-    number: int,
-    vocabulary: TaggedVocabulary,
-    sizes: list[int],
-    jobs: int | None,
-) -> Iterator[tuple[slice, np.ndarray]]:
-    """For each slice of the probes, the share of neighbours that agree: [sizes, 2, probes]."""
-    matrix = space.matrix[vocabulary.rows[number]]
-    probes = np.flatnonzero(vocabulary.coarse >= 0)
-    for block, near, _ in nearest_blocks(
-        matrix[probes], matrix, max(sizes), exclude=probes, jobs=jobs
-    ):
-        agree = np.array(
-            [
-                tags[near] == tags[probes[block], None]
-                for tags in (vocabulary.fine, vocabulary.coarse)
-            ]
-        )
-        yield block, np.array([agree[:, :, :size].mean(axis=2) for size in sizes])
+    return bands | {f"{last}+": counts >= last for last in edges[-1:]}
 
 
 class _Groups:

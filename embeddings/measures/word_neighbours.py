@@ -52,9 +52,7 @@ def word_neighbours(
     tag_of: dict[int, str] = {}
     if tags is not None:
         tagged = tag_words([("the vectors", space)], count_tags(tags))
-        tag_of = dict(
-            zip(tagged.rows[0].tolist(), [tagged.tags[t] for t in tagged.fine], strict=True)
-        )
+        tag_of = {row: tagged.tags[t] for row, t in zip(tagged.rows[0], tagged.fine, strict=True)}
     own_rows = space.rows(words)
     filled = space.filled_rows
     candidates = space.matrix if len(filled) == len(space.words) else space.matrix[filled]

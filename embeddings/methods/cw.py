@@ -10,10 +10,10 @@ import numpy as np
 import torch
 
 from embeddings.corpus.ids import CHUNK_TOKENS, Corpus
-from embeddings.methods.registry import Trained
 from embeddings.methods.settings import EmbeddingSettings
 from treebanks.support.progress import task
 from treebanks.support.threads import count_jobs
+from treebanks.vectors.word_vectors import WordVectors
 
 _HIDDEN = 100
 _BATCH = 1024
@@ -60,7 +60,7 @@ class _Ranker:
         self.vectors.index_add_(0, ids, rows.grad * squares.rsqrt(), alpha=-_VECTOR_RATE)
 
 
-def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> WordVectors:
     random = np.random.default_rng(settings.seed)
     ranker = _Ranker(corpus.size, settings, random)
     threads = torch.get_num_threads()
@@ -73,7 +73,7 @@ def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
                     ranker.step(corpus.tokens[places], contexts)
     finally:
         torch.set_num_threads(threads)
-    return Trained(ranker.vectors[: corpus.rare].numpy())
+    return corpus.vectors(ranker.vectors.numpy())
 
 
 def contexts_at(corpus: Corpus, places: np.ndarray, window: int) -> np.ndarray:

@@ -10,13 +10,13 @@ import numpy as np
 
 from embeddings.corpus.cooccurrence import Position, count_pairs, window_offsets
 from embeddings.corpus.ids import Corpus
-from embeddings.methods.registry import Trained
-from embeddings.methods.rows import dot, over_root, prefetch, random_rows, zero_rows
+from embeddings.methods.rows import dot, prefetch, random_rows, zero_rows
 from embeddings.methods.settings import EmbeddingSettings
 from treebanks.kernels.jit import helper, kernel
-from treebanks.kernels.simd import LANES, load, minimum, splat, store
+from treebanks.kernels.simd import LANES, load, minimum, over_root, splat, store
 from treebanks.support.progress import task
 from treebanks.support.threads import count_jobs, ordered_map
+from treebanks.vectors.word_vectors import WordVectors
 
 _RATE = 0.05
 _FULL_WEIGHT_COUNT = 100
@@ -35,7 +35,7 @@ class _Weights(NamedTuple):
     biases: np.ndarray  # float32 [2 * ids, 2]: the bias and its sum
 
 
-def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> WordVectors:
     random = np.random.default_rng(settings.seed)
     cells = _shuffled_cells(corpus, settings.window, random)
     rows, dim = 2 * corpus.size, settings.dim
@@ -53,7 +53,7 @@ def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
             list(ordered_map(partial(_descend, model), blocks, jobs))
             advance(1)
     words, contexts = np.split(model.vectors, 2)
-    return Trained((words + contexts)[: corpus.rare, :dim])
+    return corpus.vectors((words + contexts)[:, :dim])
 
 
 def _plan_rounds(cells: np.ndarray, jobs: int) -> list[list[np.ndarray]]:

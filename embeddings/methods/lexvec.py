@@ -12,7 +12,6 @@ import numpy as np
 
 from embeddings.corpus.cooccurrence import Pairs, Position, count_pairs, window_offsets
 from embeddings.corpus.ids import Corpus, in_chunks, spill
-from embeddings.methods.registry import Trained
 from embeddings.methods.rows import dot, prefetch, random_rows
 from embeddings.methods.settings import EmbeddingSettings
 from treebanks.kernels.jit import helper, kernel
@@ -20,6 +19,7 @@ from treebanks.kernels.simd import LANES, load, splat, store
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import task
 from treebanks.support.threads import ordered_map
+from treebanks.vectors.word_vectors import WordVectors
 
 _RATE = 0.025
 _NEGATIVES = 5
@@ -37,7 +37,7 @@ class _Examples(NamedTuple):
     noise: np.ndarray  # int32 [a power of two]: random contexts, read as a ring
 
 
-def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> WordVectors:
     random = np.random.default_rng(settings.seed)
     examples, columns = _examples(corpus, settings, random)
     dim = settings.dim
@@ -57,7 +57,7 @@ def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
             lambda block: _descend(examples, words, contexts, *block), blocks(), settings.jobs
         ):
             advance(count)
-    return Trained(words[: corpus.rare, :dim])
+    return corpus.vectors(words[:, :dim])
 
 
 def positive_pmi(pairs: Pairs, context_shares: np.ndarray) -> np.ndarray:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from embeddings.corpus.ids import Corpus
-from embeddings.methods.registry import Trained
 from embeddings.methods.settings import EmbeddingSettings
+from treebanks.vectors.word_vectors import WordVectors
 
 
-def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> WordVectors:
     random = np.random.default_rng(settings.seed)
-    return Trained(4 * random.random((len(corpus.words), settings.dim), np.float32) - 2)
+    return corpus.vectors(4 * random.random((len(corpus.words), settings.dim), np.float32) - 2)

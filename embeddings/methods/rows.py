@@ -1,11 +1,6 @@
 """Tables of vectors whose rows are padded with zeros to whole SIMD lanes."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from treebanks.kernels.jit import helper
 from treebanks.kernels.simd import LANES, load, padded, prefetch_line, splat, store, total
@@ -63,16 +58,3 @@ def prefetch(table: np.ndarray, i: int) -> None:
     for at in range(i * width, (i + 1) * width, _CACHE_LINE):
         prefetch_line(table, at)
     prefetch_line(table, (i + 1) * width - 1)
-
-
-@intrinsic
-def over_root(_: Any, top: Any, bottom: Any) -> Any:
-    """top / sqrt(bottom), lane by lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        function_type = ir.FunctionType(args[1].type, [args[1].type])
-        name = f"llvm.sqrt.v{LANES}f32"
-        root = cgutils.get_or_insert_function(builder.module, function_type, name)
-        return builder.fdiv(args[0], builder.call(root, [args[1]]))
-
-    return top(top, bottom), emit

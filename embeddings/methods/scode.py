@@ -14,13 +14,13 @@ import numpy as np
 
 from embeddings.corpus.cooccurrence import Pairs, Position, count_pairs
 from embeddings.corpus.ids import Corpus
-from embeddings.methods.registry import Trained
 from embeddings.methods.rows import add_scaled, dot, normalise, random_rows
 from embeddings.methods.settings import EmbeddingSettings
 from treebanks.kernels.jit import kernel
 from treebanks.support.progress import task
 from treebanks.support.threads import ordered_map
 from treebanks.vectors.affixes import half_widths
+from treebanks.vectors.word_vectors import WordVectors
 
 PARTITION = 0.166  # Z, which the model holds fixed
 _SWEEPS_PER_EPOCH = 3
@@ -37,10 +37,10 @@ class PairSide(NamedTuple):
     dim: int
 
 
-def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> WordVectors:
     sides = make_sides(corpus, settings)
     fit(sides, settings, lambda number: sides[number].points)
-    return Trained(np.hstack([side.points[: corpus.rare, : side.dim] for side in sides]))
+    return corpus.vectors(np.hstack([side.points[:, : side.dim] for side in sides]))
 
 
 def make_sides(corpus: Corpus, settings: EmbeddingSettings, damping: float = 1.0) -> list[PairSide]:

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from embeddings.corpus.ids import Corpus
-from embeddings.methods.registry import Trained
 from embeddings.methods.rows import add_scaled, normalise, zero_rows
 from embeddings.methods.scode import PairSide, fit, make_sides
 from embeddings.methods.settings import EmbeddingSettings
@@ -22,13 +21,14 @@ from treebanks.kernels.jit import kernel
 from treebanks.kernels.simd import LANES
 from treebanks.support.threads import count_jobs, ordered_map
 from treebanks.vectors.affixes import Subwords, feature_rows, spelling_features
+from treebanks.vectors.word_vectors import WordVectors
 
 _DAMPING = 0.75  # keeps a word's set phrases from outweighing its other contexts
 _FEWEST_WORDS = 5  # that must share a feature
 _RIDGE = 30.0  # as if this many more words had the feature, and no use for it
 
 
-def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
+def train(corpus: Corpus, settings: EmbeddingSettings) -> WordVectors:
     jobs = count_jobs(settings.jobs)
     parts: list[Any] = [
         partial(make_sides, corpus, settings, _DAMPING),
@@ -38,9 +38,9 @@ def train(corpus: Corpus, settings: EmbeddingSettings) -> Trained:
     weights = _spelling_weights(corpus.counts[: corpus.rare])
     spellings = [_Spelling(side, len(features), rows, weights, jobs) for side in sides]
     fit(sides, settings, lambda number: spellings[number].refit())
-    matrix = np.hstack([each.refit()[: corpus.rare, : each.side.dim] for each in spellings])
+    matrix = np.hstack([each.refit()[:, : each.side.dim] for each in spellings])
     table = np.hstack([each.table[:, : each.side.dim] for each in spellings])
-    return Trained(matrix, Subwords(features, table))
+    return corpus.vectors(matrix, Subwords(features, table))
 
 
 def _choose_features(words: list[str]) -> tuple[list[str], np.ndarray]:

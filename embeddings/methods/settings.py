@@ -23,7 +23,7 @@ class EmbeddingSettings:
     window: int = 1  # words on each side
     epochs: int = 5
     min_count: int = 3
-    input: str = "text"  # or "tokens": a tokenised sentence a line
+    input: str = "text"  # or "tokens": one tokenised sentence per line
     paper_preparation: bool = False
     positional: bool = False  # LexVec's contexts know their place in the window
     seed: int = SEED

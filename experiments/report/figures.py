@@ -11,15 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from embeddings.measures.figure_style import NO_DATE, STYLE
 from experiments.report.parts import Picture, Plot, Series
 from treebanks.support.printable import printable
 
-# Without the date, the same results give the same file.
-_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_STYLE = {
-    "text.parse_math": False,  # a name with `$` stays text
-    "svg.fonttype": "none",
-    "svg.hashsalt": "synparse",
+_STYLE = STYLE | {
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "font.size": 9,
     "axes.titlesize": 10,
@@ -34,12 +30,12 @@ _PANEL_INCHES, _LEGEND_INCHES, _ALONE = 2.8, 1.8, 1.5
 def render(part: Plot | Picture) -> dict[str, bytes]:
     """The figure's files by suffix."""
     if isinstance(part, Picture):
-        return {kind: part.stem.with_suffix(f".{kind}").read_bytes() for kind in _METADATA}
+        return {kind: part.stem.with_suffix(f".{kind}").read_bytes() for kind in NO_DATE}
     files = {}
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # in SVG the viewer's fonts draw it
         figure = _draw(part)
-        for kind, metadata in _METADATA.items():
+        for kind, metadata in NO_DATE.items():
             figure.savefig(stream := io.BytesIO(), format=kind, metadata=metadata)
             figure.set_layout_engine("none")  # laying out is most of the cost
             files[kind] = stream.getvalue()

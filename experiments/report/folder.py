@@ -89,7 +89,7 @@ def _mark(content: bytes) -> str:
 
 
 def _is_ours(file: Path, marks: list[str | int]) -> bool:
-    """An older manifest marks a file by its size."""
+    """The manifest of the first release marks a file by its size."""
     return file.is_file() and (_mark(file.read_bytes()) in marks or file.stat().st_size in marks)
 
 

@@ -2,8 +2,7 @@
 
 import codecs
 import tomllib
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from experiments.spec.schema import (
     TreebankTable,
 )
 from experiments.spec.sweeps import Condition, Space, describe_fault, expand_parser, expand_spaces
-from treebanks.support.errors import SynparseError
+from treebanks.support.errors import SynparseError, within
 from treebanks.support.files import StrPath, open_text
 
 _SHIPPED = Path(__file__).parent.parent / "studies"
@@ -42,15 +41,6 @@ class Spec:
 
     def conditions_of(self, parsers: Iterable[str]) -> list[Condition]:
         return [condition for name in parsers for condition in self.parsers[name]]
-
-
-@contextmanager
-def within(place: object) -> Iterator[None]:
-    """Say where in the spec a mistake is."""
-    try:
-        yield
-    except SynparseError as error:
-        raise SynparseError(f"{place}: {error}") from error
 
 
 def read_spec(source: StrPath) -> tuple[Path, str]:

@@ -28,7 +28,7 @@ TREES, TOKENS, _TAGS = "trees.mrg", "tokens.txt", "tags.json"
 
 
 def read_split(work: Workspace) -> dict[str, Any]:
-    """One part of a treebank, normalised, a tree a line."""
+    """One part of a treebank, normalised, one tree per line."""
     settings = work.settings
     trees = read_trees(
         work.paths("trees"), encoding=settings["encoding"], sections=settings["sections"]
@@ -74,7 +74,7 @@ def _parse(lines: Iterable[str]) -> list[Tree]:
 
 
 def tokenise_corpus(work: Workspace) -> dict[str, Any]:
-    """A tokenised sentence a line."""
+    """One tokenised sentence per line."""
     like = "like" in work.job.inputs
     habits = learn_habits(read_trees(work.input("like") / TREES)) if like else None
     limit, total = work.settings["limit"], 0

@@ -29,7 +29,7 @@ def load_space(work: Workspace) -> dict[str, Any]:
 
 
 def _keep(vectors: WordVectors, folder: Path) -> dict[str, Any]:
-    arrays: dict[str, Any] = vectors.extra_arrays()
+    arrays = vectors.extra_arrays()
     np.savez(folder / _VECTORS, words=pack_json(vectors.words), matrix=vectors.matrix, **arrays)
     has_subwords = vectors.subwords is not None
     return {"vocabulary": len(vectors.words), "dim": vectors.dim, "has_subwords": has_subwords}

@@ -1,11 +1,24 @@
 """The Typer application that holds the commands."""
 
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from treebanks.support.version import __version__
+
+
+class _Command(TyperCommand):
+    """Reads `--tags a b` as `--tags a --tags b`: Typer has no option of several values."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for argument in args:
+            if spread[-2:-1] == ["--tags"] and not argument.startswith("-"):
+                spread.append("--tags")
+            spread += argument.split("=", 1) if argument.startswith("--tags=") else [argument]
+        return super().parse_args(ctx, spread)
 
 
 def _print_version(wanted: bool) -> None:
@@ -34,5 +47,5 @@ def build_app(names: list[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=_Command)(command)
     return app

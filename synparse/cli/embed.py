@@ -19,7 +19,7 @@ def command(
     ],
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = EmbeddingSettings.method,
     input: Annotated[
-        str, Option(help="text (running text) or tokens (a tokenised sentence a line).")
+        str, Option(help="text (running text) or tokens (one tokenised sentence per line).")
     ] = EmbeddingSettings.input,
     tokens_like: Annotated[
         Path | None, Option(help="A treebank whose way of cutting and spelling words to follow.")
@@ -47,24 +47,10 @@ def command(
 
     Example: synparse embed text.txt --tokens-like train.mrg --output words.vec
     """
+    options = {name: value for name, value in locals().items() if name not in ("text", "output")}
     check_output(output, [text, tokens_like], side=True)
 
     from embeddings.files.load_save import save_vectors
     from embeddings.training import train_vectors
 
-    vectors = train_vectors(
-        text,
-        method=method,
-        input=input,
-        tokens_like=tokens_like,
-        dim=dim,
-        window=window,
-        epochs=epochs,
-        min_count=min_count,
-        paper_preparation=paper_preparation,
-        positional=positional,
-        seed=seed,
-        jobs=jobs,
-        encoding=encoding,
-    )
-    save_vectors(vectors, output)
+    save_vectors(train_vectors(text, **options), output)

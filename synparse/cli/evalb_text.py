@@ -1,7 +1,6 @@
 """The default score as text."""
 
-from collections.abc import Sequence
-
+from synparse.cli.tables import table
 from treebanks.evalb.bootstrap import Comparison
 from treebanks.evalb.scoring import Score
 
@@ -21,15 +20,15 @@ _RATES = ("F1", "Precision", "Recall")
 def format_summary(score: Score) -> str:
     short = score.up_to(score.convention.cutoff)
     rows = [(name, getattr(score, key), getattr(short, key)) for name, key in _SUMMARY_ROWS.items()]
-    table = _table(("", "All", f"Up to {score.convention.cutoff} words"), rows)
-    return f"{table}\nSignature: {score.signature}"
+    figures = table([("", "All", f"Up to {score.convention.cutoff} words"), *rows])
+    return f"{figures}\nSignature: {score.signature}"
 
 
 def format_by_label(score: Score) -> str:
     rows = [
         (label, *row, row.f1, row.precision, row.recall) for label, row in score.by_label.items()
     ]
-    return _table(("Label", "Gold", "Test", "Matched", *_RATES), rows)
+    return table([("Label", "Gold", "Test", "Matched", *_RATES), *rows])
 
 
 def format_by_length(score: Score) -> str:
@@ -37,7 +36,7 @@ def format_by_length(score: Score) -> str:
         (band, row.sentences, row.f1, row.precision, row.recall, row.tagging)
         for band, row in score.by_length.items()
     ]
-    return _table(("Words", "Sentences", *_RATES, "Tagging"), rows)
+    return table([("Words", "Sentences", *_RATES, "Tagging"), *rows])
 
 
 def format_comparison(name: object, other: Score, comparison: Comparison) -> str:
@@ -47,15 +46,4 @@ def format_comparison(name: object, other: Score, comparison: Comparison) -> str
         f"(95% interval {comparison.low:+.2f} to {comparison.high:+.2f}), "
         f"p = {comparison.p_value:.4g}\n"
         f"Paired bootstrap, two-sided, {comparison.samples:,} samples, seed {comparison.seed}"
-    )
-
-
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    cells = [
-        [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row]
-        for row in (header, *rows)
-    ]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join(
-        "  ".join([name.ljust(first), *map(str.rjust, figures, widths)]) for name, *figures in cells
     )

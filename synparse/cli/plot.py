@@ -13,15 +13,11 @@ from synparse.cli.vector_options import (
     VectorFiles,
     VectorFormat,
     load_named,
-    tags_command,
 )
 from treebanks.support.files import DEFAULT_ENCODING, check_output
 
-command = tags_command()
 
-
-@command.callback()
-def plot(
+def command(
     vectors: VectorFiles,
     tags: Annotated[list[Path], TAGS_OPTION],
     output: Annotated[Path, typer.Option(help="The picture: .png, .svg or .pdf.")],

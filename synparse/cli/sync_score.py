@@ -13,16 +13,12 @@ from synparse.cli.vector_options import (
     VectorFiles,
     VectorFormat,
     load_named,
-    tags_command,
 )
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING
 
-command = tags_command()
 
-
-@command.callback()
-def sync_score(
+def command(
     vectors: VectorFiles,
     tags: Annotated[list[Path], TAGS_OPTION],
     neighbours: Annotated[
@@ -50,11 +46,8 @@ def sync_score(
 
     Example: synparse sync-score words.vec --tags train.mrg
     """
-    import json
-    from dataclasses import asdict
-
     from embeddings.measures.sync_score import PAPER_BANDS, sync_scores
-    from synparse.cli.vector_text import sync_report
+    from synparse.cli.vector_text import json_report, sync_report
     from treebanks.formats.read_tagged import count_tags
 
     sizes = _numbers(neighbours, "--neighbours")
@@ -62,10 +55,7 @@ def sync_score(
     counts = count_tags(tags, format=tag_format, encoding=encoding)
     spaces = load_named(vectors, format, encoding)
     results = sync_scores(spaces, counts, neighbours=sizes, bands=edges, tag_set=tag_set, jobs=jobs)
-    if as_json:
-        print(json.dumps([asdict(result) for result in results], indent=2))
-    else:
-        print(sync_report(results, bands=edges is not None, per_tag=by_tag))
+    print(json_report(results) if as_json else sync_report(results, edges is not None, by_tag))
 
 
 def _numbers(text: str, option: str) -> list[int]:

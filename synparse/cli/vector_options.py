@@ -1,10 +1,9 @@
 """Options of the commands that measure word vectors."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer.core import TyperGroup
 
 from treebanks.support.files import list_files
 
@@ -36,28 +35,6 @@ TagSetName = Annotated[
         show_default="the one that fits",
     ),
 ]
-
-
-class _ManyTags(TyperGroup):
-    """Reads `--tags a b` as `--tags a --tags b`: Typer has no option of several values."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        for argument in args:
-            if spread[-2:-1] == ["--tags"] and not argument.startswith("-"):
-                spread.append("--tags")
-            spread += argument.split("=", 1) if argument.startswith("--tags=") else [argument]
-        return super().parse_args(ctx, spread)
-
-
-def tags_command() -> typer.Typer:
-    """A command, to be given by its `callback` decorator, whose `--tags` takes several paths."""
-    return typer.Typer(
-        cls=_ManyTags,
-        invoke_without_command=True,
-        subcommand_metavar="",
-        context_settings={"allow_interspersed_args": True},
-    )
 
 
 def load_named(paths: list[Path], format: str | None, encoding: str) -> dict[str, "WordVectors"]:

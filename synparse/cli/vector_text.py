@@ -1,29 +1,23 @@
-"""Measurements of word vectors as plain-text tables."""
+"""Measurements of word vectors as text."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from embeddings.measures.sync_score import MeanScore, SyncScore
 from embeddings.measures.word_neighbours import Neighbourhood
+from synparse.cli.tables import table
 
 if TYPE_CHECKING:
     from embeddings.measures.benchmark_scores import BenchmarkScores
 
 
-def table(rows: Iterable[Sequence[str]], labels: int = 1) -> str:
-    """Aligned columns: the first `labels` to the left, the figures to the right."""
-    rows = list(rows)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if column < labels else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    )
+def json_report(results: Sequence[Any], ensure_ascii: bool = True) -> str:
+    return json.dumps(list(map(asdict, results)), indent=2, ensure_ascii=ensure_ascii)
 
 
-def sync_report(results: Sequence[SyncScore], *, bands: bool, per_tag: bool) -> str:
+def sync_report(results: Sequence[SyncScore], bands: bool, per_tag: bool) -> str:
     first = results[0]
     words = f"{first.words:,} tagged words"
     if len(results) > 1:

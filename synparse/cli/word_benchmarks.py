@@ -20,13 +20,13 @@ def command(
         ),
     ] = None,
     similarity: Annotated[
-        list[Path] | None, typer.Option(help="Your own file of two words and a rating a row.")
+        list[Path] | None, typer.Option(help="Your own file of two words and a rating per row.")
     ] = None,
     analogy: Annotated[
-        list[Path] | None, typer.Option(help="Your own file of four words a row.")
+        list[Path] | None, typer.Option(help="Your own file of four words per row.")
     ] = None,
     categorisation: Annotated[
-        list[Path] | None, typer.Option(help="Your own file of a category and a word a row.")
+        list[Path] | None, typer.Option(help="Your own file of a category and a word per row.")
     ] = None,
     missing: Annotated[
         str,
@@ -47,13 +47,10 @@ def command(
 
     Example: synparse word-benchmarks words.vec
     """
-    import json
-    from dataclasses import asdict
-
     from embeddings.measures.benchmark_files import read_benchmark
     from embeddings.measures.benchmark_scores import word_benchmarks
     from embeddings.measures.standard_benchmarks import standard_benchmarks
-    from synparse.cli.vector_text import benchmarks_report
+    from synparse.cli.vector_text import benchmarks_report, json_report
 
     own = {"similarity": similarity, "analogy": analogy, "categorisation": categorisation}
     benchmarks = [
@@ -63,7 +60,4 @@ def command(
         benchmarks = standard_benchmarks(folder) + benchmarks
     spaces = load_named(vectors, format, encoding)
     results = word_benchmarks(spaces, benchmarks, missing=missing, top=top, seed=seed, jobs=jobs)
-    if as_json:
-        print(json.dumps([asdict(result) for result in results], indent=2))
-    else:
-        print(benchmarks_report(results))
+    print(json_report(results) if as_json else benchmarks_report(results))

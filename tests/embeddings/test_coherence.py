@@ -102,7 +102,7 @@ def test_zero_vectors_are_left_out():
 @pytest.mark.parametrize(
     ("tags", "options", "message"),
     [
-        (TAG_OF, {"neighbours": 300}, "only 300 words .* smaller --neighbours"),
+        (TAG_OF, {"neighbours": 300}, "only 300 words .* smaller `neighbours`"),
         (TAG_OF, {"neighbours": 0}, "1 or more"),
         ({"hibou": "NN"}, {}, "only 0 of the 1 words"),
         ({"w1": "DT", "w2": "DT", "owl": "NN"}, {"neighbours": 1}, "has a major tag"),

@@ -141,7 +141,7 @@ def test_processes_tokenise_as_one_does(monkeypatch):
     [
         ("", "no words"),
         (" \n\n", "no words"),
-        ("a b c a", r"no word occurs 3 times \(the commonest: 2\).*--min-count"),
+        ("a b c a", r"no word occurs 3 times \(the commonest: 2\).*`min_count`"),
         ("a\nb\n" * 5, "no sentence has two words"),
     ],
 )

@@ -74,11 +74,11 @@ def test_keys_with_spaces_stay_whole(tmp_path):
         ("a.vec", "", "empty"),
         ("a.vec", "0 3\n", "no vectors"),
         ("a.vec", "Owls hunt mice.\n", "line 1: not word vectors"),
-        ("a.vec", b"caf\xe9 1 2\n", "--encoding"),
+        ("a.vec", b"caf\xe9 1 2\n", "`encoding`"),
         ("a.vec.gz", gzip.compress(ROWS.encode(), mtime=0)[:-9], "cannot decompress"),
         ("a.bin", b"2 3\nowl " + MATRIX[0].tobytes() + b"elk \0\0", "cut off: 1 words"),
         ("a.bin", b"1 1\nowl " + np.float32("nan").tobytes(), "a.bin: .*'owl' holds NaN"),
-        ("a.bin", b"1 1\ncaf\xe9 \0\0\0\0", "word 1 .*--encoding"),
+        ("a.bin", b"1 1\ncaf\xe9 \0\0\0\0", "word 1 .*`encoding`"),
         ("a.model", b"PK\x03\x04...", "not word vectors"),
     ],
 )

@@ -1,7 +1,9 @@
 import io
 import subprocess
 import sys
+from dataclasses import asdict
 from importlib.util import find_spec
+from inspect import signature
 
 import numpy as np
 import pytest
@@ -11,11 +13,12 @@ import synparse
 from embeddings.corpus.ids import encode_corpus
 from embeddings.files.load_save import load_vectors
 from embeddings.methods import glove, lexvec, scode, scode_subword
-from embeddings.methods.gensim_training import write_lines
 from embeddings.methods.registry import METHODS
 from embeddings.methods.rows import random_rows, zero_rows
 from embeddings.methods.settings import EmbeddingSettings
-from embeddings.training import train_vectors
+from embeddings.methods.word2vec import write_lines
+from embeddings.training import train_embeddings, train_vectors
+from synparse.cli import embed
 from treebanks.support.errors import SynparseError
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="needs the extra `neural`")
@@ -292,3 +295,13 @@ def test_gensims_threads_leave_out_no_part_of_a_text_whose_words_grow_longer(job
     vectors = train_vectors(tmp_path / "text", method="bwns", **QUICK | {"jobs": jobs})
     untrained = 1 / QUICK["dim"]  # the largest coordinate at the start
     assert (np.abs(vectors.matrix).max(axis=1) > untrained).all()
+
+
+def test_the_keywords_are_the_settings_and_the_commands_options(text):
+    keywords = signature(train_embeddings).parameters
+    defaults = {name: each.default for name, each in keywords.items() if name != "sources"}
+    assert defaults.items() > asdict(EmbeddingSettings()).items()
+    options = signature(embed.command).parameters
+    assert defaults == {n: o.default for n, o in options.items() if n not in ("text", "output")}
+    with pytest.raises(TypeError, match=r"train_embeddings.*'dims'"):
+        train_embeddings(text, dims=10)

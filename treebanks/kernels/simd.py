@@ -9,6 +9,7 @@ array of any shape, and is not checked.
 import operator
 import platform
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from llvmlite import ir
@@ -18,7 +19,7 @@ from numba.extending import intrinsic, models, overload, register_jitable, regis
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_INT = ir.IntType(32)
+_INT, _VOID = ir.IntType(32), ir.VoidType()
 _FLAGS = ("contract", "nsz")
 
 
@@ -55,14 +56,9 @@ def _shuffle(builder: Any, value: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(_INT, len(order)), order))
 
 
-def _fold(builder: Any, value: Any, combine: Callable[[Any, Any], Any]) -> Any:
-    """Combine the halves until one number is left: a fixed order, so the same on every CPU."""
-    half = LANES // 2
-    while half:
-        low, high = list(range(half)), list(range(half, 2 * half))
-        value = combine(_shuffle(builder, value, low), _shuffle(builder, value, high))
-        half //= 2
-    return builder.extract_element(value, _INT(0))
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    function_type = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), args)
 
 
 @intrinsic
@@ -92,74 +88,72 @@ def prefetch_line(_: Any, array: Any, offset: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
-        function_type = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
         for_writing, keep_close, is_data = _INT(1), _INT(3), _INT(1)
-        builder.call(function, [address, for_writing, keep_close, is_data])
+        _call(builder, "llvm.prefetch.p0", _VOID, address, for_writing, keep_close, is_data)
         return context.get_dummy_value()
 
     return (types.void(array, types.intp), emit) if _is_floats(array) else None
 
 
-@intrinsic
-def splat(_: Any, number: Any) -> Any:
+def _operation(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """For a function that builds LLVM's code from values. A kernel calls it without `builder`."""
+
+    def define(build: Callable[..., Any]) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return build(builder, *args)
+
+        return intrinsic(wraps(build)(lambda *_: (signature, emit)))
+
+    return define
+
+
+@_operation(_lanes(types.float32))
+def splat(builder: Any, number: Any) -> Any:
     """One number in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), args[0], _INT(0))
-        return _shuffle(builder, first, [0] * LANES)
-
-    return _lanes(types.float32), emit
+    first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), number, _INT(0))
+    return _shuffle(builder, first, [0] * LANES)
 
 
-@intrinsic
-def total(_: Any, value: Any) -> Any:
-    """The sum of the lanes."""
+@_operation(types.float32(_lanes))
+def total(builder: Any, value: Any) -> Any:
+    """The sum of the lanes, by halves: a fixed order, so the same on every CPU."""
+    half = LANES // 2
+    while half:
+        low, high = list(range(half)), list(range(half, 2 * half))
+        value = builder.fadd(_shuffle(builder, value, low), _shuffle(builder, value, high))
+        half //= 2
+    return builder.extract_element(value, _INT(0))
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _fold(builder, args[0], builder.fadd)
 
-    return types.float32(_lanes), emit
-
-
-@intrinsic
-def minimum(_: Any, left: Any, right: Any) -> Any:
+@_operation(_lanes(_lanes, _lanes))
+def minimum(builder: Any, left: Any, right: Any) -> Any:
     """The smaller number in each lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("<", *args), *args)
-
-    return _lanes(_lanes, _lanes), emit
+    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
 
 
-@intrinsic
-def exceeding(_: Any, left: Any, right: Any) -> Any:
+@_operation(_lanes(_lanes, _lanes))
+def over_root(builder: Any, top: Any, bottom: Any) -> Any:
+    """top / sqrt(bottom), lane by lane."""
+    return builder.fdiv(top, _call(builder, f"llvm.sqrt.v{LANES}f32", _VECTOR, bottom))
+
+
+@_operation(types.int64(_lanes, _lanes))
+def exceeding(builder: Any, left: Any, right: Any) -> Any:
     """An integer whose bit i is set if lane i of `left` is the larger."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        larger = builder.fcmp_ordered(">", *args)
-        return builder.zext(builder.bitcast(larger, ir.IntType(LANES)), ir.IntType(64))
-
-    return types.int64(_lanes, _lanes), emit
+    larger = builder.fcmp_ordered(">", left, right)
+    return builder.zext(builder.bitcast(larger, ir.IntType(LANES)), ir.IntType(64))
 
 
-@intrinsic
-def lowest_bit(_: Any, bits: Any) -> Any:
+@_operation(types.int64(types.int64))
+def lowest_bit(builder: Any, bits: Any) -> Any:
     """The place of the lowest bit that is set; one must be."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.true_bit)
-
-    return types.int64(types.int64), emit
+    return builder.cttz(bits, cgutils.true_bit)
 
 
 def _define(operation: Callable[[Any, Any], Any], in_place: Any, instruction: str) -> None:
-    @intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return getattr(builder, instruction)(*args, flags=_FLAGS)
-
-        return _lanes(_lanes, _lanes), emit
+    @_operation(_lanes(_lanes, _lanes))
+    def apply(builder: Any, left: Any, right: Any) -> Any:
+        return getattr(builder, instruction)(left, right, flags=_FLAGS)
 
     def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares the annotations
         return (lambda left, right: apply(left, right)) if left == right == _lanes else None
@@ -175,23 +169,15 @@ _define(operator.mul, operator.imul, "fmul")
 FLUSH_DENORMALS = 0x9FC0  # x86's default mode, with tiny numbers read and written as zero
 
 
-@intrinsic
-def swap_float_mode(_: Any, mode: Any) -> Any:
+@_operation(types.int32(types.int32))
+def swap_float_mode(builder: Any, mode: Any) -> Any:
     """Set this thread's floating-point mode and return the old one, which the caller restores.
 
     Denormal numbers are very slow on x86. Elsewhere this does nothing.
     """
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if platform.machine().lower() not in ("x86_64", "amd64"):
-            return args[0]
-        old, new = cgutils.alloca_once(builder, _INT), cgutils.alloca_once_value(builder, args[0])
-        function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
-        for name, slot in (("stmxcsr", old), ("ldmxcsr", new)):
-            call = cgutils.get_or_insert_function(
-                builder.module, function_type, f"llvm.x86.sse.{name}"
-            )
-            builder.call(call, [builder.bitcast(slot, cgutils.voidptr_t)])
-        return builder.load(old)
-
-    return types.int32(types.int32), emit
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return mode
+    old, new = cgutils.alloca_once(builder, _INT), cgutils.alloca_once_value(builder, mode)
+    for name, slot in (("stmxcsr", old), ("ldmxcsr", new)):
+        _call(builder, f"llvm.x86.sse.{name}", _VOID, builder.bitcast(slot, cgutils.voidptr_t))
+    return builder.load(old)

@@ -1,5 +1,7 @@
 """The one error that a user's mistake raises."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral
 
 
@@ -13,6 +15,15 @@ class SynparseError(ValueError):
 def error_at(source: object, line: int, cause: str) -> SynparseError:
     """An error that points at a line of a file."""
     return SynparseError(f"{source}, line {line}: {cause}")
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Say where a mistake is, such as in which file or which part of it."""
+    try:
+        yield
+    except SynparseError as error:
+        raise SynparseError(f"{place}: {error}") from error
 
 
 def whole_number(option: str, value: object, least: int, most: int) -> int:

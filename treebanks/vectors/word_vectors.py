@@ -29,6 +29,7 @@ _SUBWORDS = "subwords."
 _TAMED = "tamed"
 _LEAST_COVERAGE = 0.05
 MAX_DIM = 1 << 14
+AnySubwords = Subwords | NgramSubwords
 
 
 @dataclass(eq=False, repr=False)
@@ -41,7 +42,7 @@ class WordVectors:
     words: list[str]
     matrix: np.ndarray  # float32 [words, dim]
     counts: np.ndarray | None = None  # int64 [words], occurrences in the training text
-    subwords: Subwords | NgramSubwords | None = None
+    subwords: AnySubwords | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     # From a model that learned from its rows just as they are, zero and stray ones too.
     verbatim: bool = field(default=False, init=False)
@@ -146,7 +147,7 @@ class WordVectors:
         arrays = {"words": pack_json(self.words), "matrix": halved(kept.matrix)}
         return arrays | marks | kept.extra_arrays()
 
-    def extra_arrays(self) -> dict[str, np.ndarray]:
+    def extra_arrays(self) -> dict[str, Any]:
         """The part of `to_arrays` that no vector format can hold."""
         arrays = {"settings": pack_json(self.settings)}
         if self.counts is not None:

@@ -1,6 +1,5 @@
 """Ravindran and Murthy's tables and figures."""
 
-from collections.abc import Callable
 from operator import itemgetter
 
 from experiments.report.parts import Part, Picture, Plot, Section, Series, Table, number
@@ -39,9 +38,7 @@ def report_window(rows: list[Row], _: Cache) -> Section:
 
 
 def report_models(rows: list[Row], _: Cache) -> Section:
-    panels = {
-        name: _lines(rows, "series", "space_dim", itemgetter(key)) for key, name in _SCORES.items()
-    }
+    panels = {name: _lines(rows, "series", "space_dim", key) for key, name in _SCORES.items()}
     tops = [max(own, key=itemgetter("sync_fine")) for own in group(rows, "series").values()]
     best, *others = sorted(tops, key=itemgetter("sync_fine"), reverse=True)
     finding = (
@@ -71,7 +68,7 @@ def report_frequency(rows: list[Row], _: Cache) -> Section:
         "Coarse sync-score of the words in each frequency band. A band's spaces hold the words "
         "that are at least as frequent as its rarest."
     )
-    panels = {"coarse": _lines(rows, "space", "band", itemgetter("sync_coarse"))}
+    panels = {"coarse": _lines(rows, "space", "band", "sync_coarse")}
     parts = _table_and_plot(caption, ("Tags", "Model", "Count", "sync-score"), panels, list(bands))
     finding = f"By a word's count in the text, the most coherent model is {'; '.join(led)}."
     categories = list(under(rows[0], "shares"))
@@ -116,9 +113,9 @@ def report_picture(rows: list[Row], cache: Cache) -> Section:
     return Section("The spaces in two dimensions", parts=[picture])
 
 
-def _lines(rows: list[Row], name: str, step: str, score: Callable[[Row], float]) -> Lines:
+def _lines(rows: list[Row], name: str, step: str, score: str) -> Lines:
     return {
-        line: {str(row[step]): score(row) for row in own} for line, own in group(rows, name).items()
+        line: {str(row[step]): row[score] for row in own} for line, own in group(rows, name).items()
     }
 
 
