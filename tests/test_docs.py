@@ -5,12 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 import synparse
-from synparse.cli import COMMANDS, main
+from synparse.cli import COMMANDS
+from synparse.cli.app import build_app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -48,19 +51,23 @@ def test_examples_run(page, files, tmp_path, monkeypatch):
             assert done.returncode == 0, f"{code}\n{done.stderr.decode()}"
 
 
+@cache
+def flags_of(program, name):
+    if program == "python":
+        command = [sys.executable, ROOT / name, "--help"]
+        usage = subprocess.check_output(command, text=True).split("\n\n")[0]
+        return set(re.findall(r"--[\w-]+", usage))
+    command = get_command(build_app([name])).commands[name]
+    return {flag for each in command.params for flag in each.opts + each.secondary_opts}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_commands_that_need_real_data_use_options_that_exist(page, capsys):
+def test_commands_that_need_real_data_use_options_that_exist(page):
     for line in re.findall(r"^(?:python \w+/|synparse )\S.*", page.read_text("utf-8"), re.M):
-        program, name, *rest = line.split()
-        if program == "python":
-            usage = (ROOT / name).read_text("utf-8")
-        elif name in COMMANDS:
-            with pytest.raises(SystemExit):
-                main([name, "--help"])
-            usage = capsys.readouterr().out
-        else:
-            continue
-        assert [w for w in rest if w.startswith("--") and w[2:] not in usage] == [], line
+        program, name, *rest = line.split(" | ")[0].split()
+        used = {word.split("=")[0] for word in rest if word.startswith("--")} - {"--help"}
+        if used and (program == "python" or name in COMMANDS):
+            assert used <= flags_of(program, name), line
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -83,9 +83,9 @@ def test_penn_sections_and_bnc_files_are_read(sample, tmp_path):
         ('treebank = "main"', 'treebank = "mine"', "no treebank is named 'mine'"),
         ('test = "dev.mrg"', 'test = "gone.mrg"', "gone.mrg: no such file"),
         ('"train.mrg"', '"data:crafty"', "unknown data set"),
-        ("splits = 1", "splits = 99", "splits must be a whole number"),
+        ("splits = 1", "splits = 99", "`splits` must be a whole number"),
         ("splits = 1", "split = 1", "unknown setting 'split'"),
-        ('"counts"', '"count"', "lexicon must be one of"),
+        ('"counts"', '"count"', "`lexicon` must be one of"),
         ('"counts"', '"pooled"', "need vectors"),
     ],
 )
