@@ -2,26 +2,25 @@
 
     python benchmarks/parser_accuracy.py --treebanks DATA/treebanks --vectors FOLDER --results FILE
 
-FOLDER holds wiki.bin, bio.bin and french.bin. Finished runs are kept in the results file, so a
-second call does only what is missing.
+FOLDER holds wiki.bin, bio.bin, french.bin, icelandic.bin and japanese.bin. Finished runs are kept
+in the results file, so a second call does only what is missing.
 """
 
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from parsing_ext.api.held_out import judge_brackets, parse_raw
 from parsing_ext.api.train import train_parser
-from parsing_ext.calibration import Calibration, fit_calibration
+from parsing_ext.inference.engine import Options
+from parsing_ext.training.held_out import judge_brackets, parse_words
 from treebanks.evalb.scoring import evalb
-from treebanks.formats.read_trees import read_trees
-from treebanks.text.sentence import Parse, Sentence
+from treebanks.formats.read_trees import read_treebank
+from treebanks.trees.tree import Tree
 
 
 class Data(NamedTuple):
@@ -29,8 +28,9 @@ class Data(NamedTuple):
     limit: int | None
     vectors: str
     splits: int  # Berkeley's
-    berkeley: float  # its dev F1
-    margins: tuple[float, float]  # the targets above that: the default, and with the span scorer
+    berkeley: float | None = None  # its dev F1
+    margins: tuple[float, float] = (0, 0)  # the targets above that: default, and span scorer
+    goal: float | None = None  # of the default, where Berkeley has not been run
 
 
 SETS = {
@@ -40,6 +40,8 @@ SETS = {
     "craft-3000": Data("craft", 3000, "bio", 4, 76.84, (3, 5.5)),
     "craft-full": Data("craft", None, "bio", 5, 82.51, (2, 4)),
     "sequoia": Data("sequoia", None, "french", 4, 81.08, (2.5, 4.5)),
+    "icepahc": Data("icepahc", None, "icelandic", 4, goal=82.0),
+    "keyaki": Data("keyaki", None, "japanese", 4, goal=80.5),
 }
 # Whether each model takes vectors, and its settings. The paper's take Berkeley's splits.
 MODELS: dict[str, tuple[bool, dict[str, Any]]] = {
@@ -52,7 +54,7 @@ MODELS: dict[str, tuple[bool, dict[str, Any]]] = {
     "default": (True, {}),
     "span-scorer": (True, {"span_scorer": True}),
 }
-WAYS: dict[str, dict[str, Any]] = {"max-rule": {"decoder": "max-rule"}, "fast": {"fast": True}}
+WAYS = {"max-rule": Options(decoder="max-rule"), "fast": Options(fast=True)}
 
 
 def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
@@ -61,11 +63,22 @@ def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
     return 100 * np.abs(np.bincount(bins, confidences - right)).sum() / len(right)
 
 
+def productions(tree: Tree) -> set[tuple[str, ...]]:
+    """Each phrase's label with those of its children."""
+    return {(node.label, *(child.label for child in node.children)) for node in tree.phrases()}
+
+
+def unseen_share(trees: list[Tree], seen: set[tuple[str, ...]]) -> float:
+    """The percentage of trees with a parent and children that training never had."""
+    return 100 * mean(not productions(tree) <= seen for tree in trees)
+
+
 def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> dict[str, float]:
     takes_vectors, settings = MODELS[model]
     folder = options.treebanks / data.treebank
+    train = _part(folder, "train")
     parser = train_parser(
-        folder / "train.mrg",
+        train,
         limit=data.limit,
         embeddings=options.vectors / f"{data.vectors}.bin" if takes_vectors else None,
         seed=seed,
@@ -73,28 +86,32 @@ def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> d
         splits=data.splits if "lexicon" in settings else None,
         **settings,
     )
-    gold = list(read_trees(folder / f"{options.part}.mrg"))
-
-    def f1(parses: Iterable[Parse]) -> float:
-        return evalb(gold, [parse.tree for parse in parses if parse.tree]).f1
-
-    parses = parse_raw(parser, gold, options.jobs)
-    # A calibration is fitted on the even sentences, and both are judged on the odd ones.
-    fitted = fit_calibration(*judge_brackets(gold[::2], parses[::2]))
-    posteriors, right = judge_brackets(gold[1::2], parses[1::2])
-    figures = {
-        "F1": f1(parses),
-        "fallbacks": sum(parse.fallback for parse in parses),
-        "confidence error": calibration_error(Calibration().confidences(posteriors), right),
-        "after fitting": calibration_error(fitted.confidences(posteriors), right),
-    }
-    for name in options.also:
-        sentences = (Sentence(tree.words()) for tree in gold)
-        figures[name] = f1(parser.analyse(sentences, jobs=options.jobs, **WAYS[name]))
+    gold = read_treebank(_part(folder, options.part))
+    seen = set().union(*map(productions, read_treebank(train, limit=data.limit)))
+    figures = {"gold unseen": unseen_share(gold, seen)}
+    for way in ["", *options.also]:
+        parses = parse_words(parser.model, gold, WAYS.get(way, Options()), options.jobs)
+        trees = [parse.tree for parse in parses if parse.tree]
+        score = evalb(gold, trees)
+        found = {
+            "F1": score.f1,
+            "exact": score.exact,
+            "unseen": unseen_share(trees, seen),
+            "repeats": sum(len(set(tree.spans())) < len(tree.spans()) for tree in trees),
+            "fallbacks": sum(parse.fallback for parse in parses),
+            "confidence error": calibration_error(*judge_brackets(gold, parses)),
+        }
+        figures |= {f"{way} {name}".strip(): value for name, value in found.items()}
     return figures
 
 
+def _part(folder: Path, name: str) -> Path:
+    return folder / name if (folder / name).is_dir() else folder / f"{name}.mrg"
+
+
 def target(data: Data, model: str) -> float | None:
+    if data.berkeley is None:
+        return data.goal if model == "default" else None
     margins = {"counts": -0.3, "default": data.margins[0], "span-scorer": data.margins[1]}
     return data.berkeley + margins[model] if model in margins else None
 

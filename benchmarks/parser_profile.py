@@ -16,11 +16,12 @@ from typing import Any
 import numba
 import numpy as np
 
-from parsing_ext.api.parser import Parser
+from parsing_ext.api.parser import Parser, analyse
 from parsing_ext.forests.forest import RULE, Forest
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference import search
 from parsing_ext.inference.coarse_grammar import CoarseGrammar
+from parsing_ext.inference.engine import Options
 from treebanks.formats.read_trees import read_trees
 from treebanks.kernels.jit import kernel
 from treebanks.kernels.simd import LANES, splat, total
@@ -91,7 +92,7 @@ class Watch:
 
 def milliseconds(parser: Parser, sentences: list[Sentence], fast: bool = False) -> float:
     started = time.perf_counter()
-    list(parser.analyse(sentences, jobs=1, fast=fast))
+    list(analyse(parser, sentences, Options(fast=fast), 1))
     return 1000 * (time.perf_counter() - started) / len(sentences)
 
 

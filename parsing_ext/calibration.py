@@ -3,17 +3,19 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 _MARGIN = 1e-6
-_PRIOR = 10.0  # pulls a fit to few brackets toward the default
+_PRIOR = 10.0  # pulls a fit to few brackets toward the expected curve
+_BOUNDS = ((0.1, 2.0), (-3.0, 3.0), (0.5, 1.0 - _MARGIN))
 
 
 class Calibration(NamedTuple):
-    """confidence = ceiling · sigmoid(slope · log-odds + shift). The defaults come from dev data."""
+    """confidence = ceiling · sigmoid(slope · log-odds + shift)"""
 
-    slope: float = 0.85
-    shift: float = -0.07
-    ceiling: float = 0.985  # even a bracket that every grammar is sure of can be wrong
+    slope: float
+    shift: float
+    ceiling: float  # even a bracket that every grammar is sure of can be wrong
 
     def confidences(self, posteriors: np.ndarray) -> np.ndarray:
         posteriors = posteriors.clip(_MARGIN, 1 - _MARGIN)
@@ -24,14 +26,48 @@ class Calibration(NamedTuple):
 UNCALIBRATED = Calibration(1.0, 0.0, 1.0)
 
 
-def fit_calibration(posteriors: np.ndarray, right: np.ndarray) -> Calibration:
+class Traits(NamedTuple):
+    """What decides how much too sure a parser is."""
+
+    tokens: int  # of its treebank
+    words: int  # different ones: a treebank with few for its size is one of a narrow text
+    splits: int
+    reads_vectors: bool  # in its lexicon
+    ignores_counts: bool  # and takes a word's substates from its features alone
+    ensemble: bool
+    span_scorer: bool
+
+    def values(self) -> np.ndarray:
+        size = np.log(np.clip(self.tokens, *_FITTED_TOKENS) / 20_000)
+        variety = np.clip(np.log(self.words / 3000) - 0.75 * np.log(self.tokens / 20_000), -1, 0.5)
+        return np.array([1, size, variety, self.splits - 3, *self[3:]])
+
+
+_FITTED_TOKENS = (1000, 80_000)
+_EFFECTS = np.zeros((8, 3))
+
+
+def expected_calibration(traits: Traits) -> Calibration:
+    slope, shift, odds = traits.values() @ _EFFECTS
+    return _bounded([slope, shift, 1 / (1 + np.exp(-odds))])
+
+
+def carry_over(fitted: Calibration, source: Traits, target: Traits) -> Calibration:
+    """A fitted curve, moved by as much as the expected ones of two ways to parse differ."""
+    return _bounded(np.add(fitted, expected_calibration(target)) - expected_calibration(source))
+
+
+def fit_calibration(posteriors: np.ndarray, right: np.ndarray, prior: Calibration) -> Calibration:
     """By maximum likelihood, from held-out brackets [n] and whether each is in the gold tree."""
     from scipy.optimize import minimize
 
     def loss(values: np.ndarray) -> float:
         chances = Calibration(*values).confidences(posteriors)
         surprise = -np.log(np.where(right, chances, 1 - chances)).sum()
-        return surprise + _PRIOR * np.square(values - Calibration()).sum()
+        return surprise + _PRIOR * np.square(values - prior).sum()
 
-    found = minimize(loss, Calibration(), bounds=[(0.1, 2), (-3, 3), (0.5, 0.9999)])
-    return Calibration(*found.x.round(4).tolist())
+    return _bounded(minimize(loss, prior, bounds=_BOUNDS).x.round(4))
+
+
+def _bounded(values: ArrayLike) -> Calibration:
+    return Calibration(*np.clip(values, *np.transpose(_BOUNDS)).tolist())

@@ -1,208 +1,88 @@
-"""The model file. Loading checks every shape and index, since the kernels check none."""
+"""The model file. Each part gives its `fields`, and its `load` checks every shape and index,
+since the kernels check none."""
 
-from dataclasses import asdict
-from itertools import pairwise
+import io
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import IO, Any
 
 import numpy as np
 
 from parsing_ext.calibration import Calibration
-from parsing_ext.gaps.network import REACH, ROLES, GapNetwork
+from parsing_ext.gaps import GapNetwork
 from parsing_ext.grammar.closure import Closure
-from parsing_ext.grammar.latent import Grammar, from_rows
-from parsing_ext.grammar.skeleton import NO_CHILD, Skeleton
-from parsing_ext.lexicon.features import TEMPLATES, Features
-from parsing_ext.lexicon.lexicon import Lexicon, Substates
-from parsing_ext.lexicon.signatures import SIGNATURES
+from parsing_ext.lexicon.features import Features
+from parsing_ext.lexicon.lexicon import Lexicon
 from parsing_ext.model import Member, Model, Projection
-from parsing_ext.settings import MAX_SPLITS, Settings
-from parsing_ext.storage.archive import Archive, read_archive, require, write_archive
+from parsing_ext.settings import Settings
+from parsing_ext.spans.onnx_scorer import OnnxScorer
+from parsing_ext.storage.archive import Archive, prefixed, read_archive, require, write_archive
 from parsing_ext.storage.migrations import FORMAT, migrate
-from parsing_ext.storage.packing import pack, unpack
-from treebanks.kernels.simd import padded
 from treebanks.support.files import StrPath
 from treebanks.text.habits import TokenHabits
 from treebanks.vectors.word_vectors import WordVectors
 
-_LEXICON_NUMBERS = ("substate_strength", "smoothing", "guessed_mass")
-_LEXICON_ARRAYS = ("entry_keys", "entry_counts", "strengths", "tag_shares", "sparse_keys")
+# The parts that a model may lack, by their names in `Model`. Each loads after those above it.
+_OPTIONAL: dict[str, Callable[[Archive, Model], Any]] = {
+    "projection": Projection.load,
+    "gaps": lambda archive, model: GapNetwork.load(
+        archive, model.lexicon.features.dense, len(model.closure.skeleton.labels)
+    ),
+    "scorer": lambda archive, model: OnnxScorer.from_arrays(archive.arrays(), model.vectors),
+}
 
 
-def save_model(model: Model, path: StrPath) -> None:
-    skeleton, lexicon, features = model.closure.skeleton, model.lexicon, model.lexicon.features
-    header = {
+def write_model(model: Model, stream: IO[bytes], compress: bool = True) -> None:
+    parts = {name: part for name in _OPTIONAL if (part := getattr(model, name)) is not None}
+    fields = {
         "settings": asdict(model.settings),
         "facts": model.facts,
         "habits": asdict(model.habits),
         "calibration": model.calibration,
-        "labels": skeleton.labels,
-        "first_tag": skeleton.first_tag,
-        "chains": model.closure.chains,
-        "words": lexicon.words,
-        "classes": lexicon.classes,
-        "templates": features.templates,
-        "features": features.names,
-        "lexicon_has_vectors": features.vectors is not None,
-        "has_projection": model.projection is not None,
-        "has_gaps": model.gaps is not None,
-        **{name: getattr(lexicon, name) for name in _LEXICON_NUMBERS},
+        "parts": list(parts),
+        **model.closure.fields(),
+        **model.lexicon.fields(),
+        **prefixed("vectors", {} if model.vectors is None else model.vectors.to_arrays()),
     }
-    arrays = {
-        "rules": skeleton.rules,
-        "rule_counts": skeleton.counts,
-        "vector_projection": features.projection,
-        "bucket_edges": features.edges,
-        "tag_weights": pack(lexicon.tag_weights),
-        **{name: getattr(lexicon, name) for name in _LEXICON_ARRAYS},
-    }
-    for number, (grammar, substates) in enumerate(model.members):
-        arrays |= _grammar_arrays(f"{number}/", grammar)
-        arrays |= {f"{number}/{name}": pack(part) for name, part in substates._asdict().items()}
-    if model.projection is not None:
-        arrays |= _grammar_arrays("projection/", model.projection.grammar)
-        arrays["projection/averaging"] = pack(model.projection.averaging)
-    if model.gaps is not None:
-        arrays |= {f"gaps/{name}": pack(part) for name, part in model.gaps._asdict().items()}
-    for prefix, part in (("vectors/", model.vectors), ("scorer/", model.scorer)):
-        if part is not None:
-            arrays |= {prefix + name: array for name, array in part.to_arrays().items()}
-    write_archive(path, "model", FORMAT, header, arrays)
+    for name, part in [*enumerate(model.members), *parts.items()]:
+        fields |= prefixed(name, part.fields())
+    write_archive(stream, "model", FORMAT, fields, compress=compress)
 
 
-def _grammar_arrays(prefix: str, grammar: Grammar) -> dict[str, np.ndarray]:
-    arrays = {prefix + name: getattr(grammar, name) for name in ("sizes", "starts", "pairs")}
-    return arrays | {prefix + "probabilities": pack(grammar.weights)}
+def model_bytes(model: Model) -> bytes:
+    write_model(model, stream := io.BytesIO(), compress=False)
+    return stream.getvalue()
 
 
-def load_model(path: StrPath) -> Model:
-    with read_archive(path, "model", FORMAT) as archive:
+def load_model(source: StrPath | bytes) -> Model:
+    with read_archive(source, "model", FORMAT) as archive:
         migrate(archive)
-        header = archive.header
-        settings = Settings(**header["settings"])
-        require(settings.signatures in SIGNATURES and settings.grammars, "settings")
-        closure = _read_closure(archive)
-        arrays = archive.group("vectors/")
-        vectors = WordVectors.from_arrays(arrays) if arrays else None
-        require(vectors is not None or settings.oov != "nearest", "vectors")
-        lexicon = _read_lexicon(archive, settings, len(closure.skeleton.tags), vectors)
-        members = [
-            _read_member(archive, f"{number}/", closure, lexicon)
-            for number in range(settings.grammars or 0)
-        ]
-        projection = scorer = None
-        if header["has_projection"]:
-            grammar = _read_grammar(archive, "projection/", closure)
-            shape = (
-                lexicon.tag_count,
-                members[0].grammar.weights.shape[1],
-                grammar.weights.shape[1],
-            )
-            projection = Projection(grammar, _read_packed(archive, "projection/averaging", *shape))
-        if settings.span_scorer:
-            from parsing_ext.spans.scorer import SpanScorer
-
-            scorer = SpanScorer.from_arrays(archive.group("scorer/"))
-        gaps = _read_gaps(archive, closure, lexicon) if header["has_gaps"] else None
-        calibration = Calibration(*map(float, header["calibration"]))
-        require(np.isfinite(calibration).all() and 0 < calibration.ceiling <= 1, "calibration")
-        facts, habits = dict(header["facts"]), TokenHabits.from_dict(header["habits"])
-    return Model(
-        settings,
-        facts,
-        habits,
-        closure,
-        lexicon,
-        members,
-        projection,
-        vectors,
-        scorer,
-        gaps,
-        calibration,
-    )
+        model = _load_core(archive)
+        for name in archive.strings("parts"):
+            model = replace(model, **{name: _OPTIONAL[name](archive.part(name), model)})
+        return model
 
 
-def _read_packed(archive: Archive, name: str, *shape: int | None) -> np.ndarray:
-    values = unpack(archive.array(name, np.uint16, *shape))
-    require(np.isfinite(values).all(), name)
-    return values
-
-
-def _read_closure(archive: Archive) -> Closure:
-    labels, first_tag = archive.strings("labels"), archive.header["first_tag"]
-    require(isinstance(first_tag, int) and 0 < first_tag < len(labels), "first tag")
-    rules = archive.indices("rules", np.int32, len(labels), None, 3)
-    parents, lefts, _ = rules.T
-    require((np.diff(parents) >= 0).all() and parents[-1] < first_tag and lefts.all(), "rules")
-    counts = archive.array("rule_counts", np.float32, len(rules))
-    require((counts > 0).all(), "rule counts")
-    chains = [tuple(map(int, chain)) for chain in archive.header["chains"]]
-    steps = set(map(tuple, rules[rules[:, 2] == NO_CHILD, :2].tolist()))
-    require(all(chain and steps.issuperset(pairwise(chain)) for chain in chains), "chains")
-    empty = [chain[0] for chain in chains if len(chain) == 1]
-    require(chains == sorted(chains) and empty == list(range(len(labels))), "chains")
-    return Closure(Skeleton(labels, first_tag, rules, counts), chains)
-
-
-def _read_lexicon(
-    archive: Archive, settings: Settings, tags: int, vectors: WordVectors | None
-) -> Lexicon:
-    vectors = vectors if archive.header["lexicon_has_vectors"] else None
-    dim = 0 if vectors is None else vectors.dim
-    features = Features(
-        archive.strings("templates"),
-        archive.strings("features"),
-        vectors,
-        archive.array("vector_projection", np.float32, dim + 1, None if dim else 0),
-        archive.array("bucket_edges", np.float32, None, None),
-    )
+def _load_core(archive: Archive) -> Model:
+    settings, closure = Settings(**archive["settings"]), Closure.load(archive)
+    arrays = archive.part("vectors").arrays()
+    vectors = WordVectors.from_arrays(arrays) if arrays else None
+    require(settings.grammars and (arrays or settings.oov != "nearest"), "settings")
+    tags, features = len(closure.skeleton.tags), Features.load(archive, vectors)
+    lexicon = Lexicon.load(archive, str(settings.signatures), tags, features)
+    members = map(archive.part, range(settings.grammars or 0))
+    calibration = archive["calibration"] and Calibration(*map(float, archive["calibration"]))
     require(
-        set(features.templates) <= set(TEMPLATES) and len(features.edges) in (0, dim), "features"
+        not calibration or (np.isfinite(calibration).all() and 0 < calibration[2] <= 1), "curve"
     )
-    words, classes = archive.strings("words"), archive.strings("classes")
-    require(words and all(words), "words")
-    rows = len(words) + len(classes) + 1
-    entry_keys = archive.indices("entry_keys", np.int64, (rows - 1) * tags, None)
-    lexicon = Lexicon(
-        signatures=str(settings.signatures),
-        words=words,
-        classes=classes,
-        entry_keys=entry_keys,
-        entry_counts=archive.array("entry_counts", np.float32, len(entry_keys) + 1),
-        strengths=archive.array("strengths", np.float32, rows),
-        tag_shares=archive.array("tag_shares", np.float32, tags),
-        features=features,
-        tag_weights=_read_packed(archive, "tag_weights", features.size, padded(tags)),
-        sparse_keys=archive.indices("sparse_keys", np.int64, features.size * tags, None),
-        **{name: float(archive.header[name]) for name in _LEXICON_NUMBERS},
+    require(isinstance(archive["facts"]["tokens"], int) and archive["facts"]["tokens"] > 0, "facts")
+    return Model(
+        settings=settings,
+        facts=dict(archive["facts"]),
+        habits=TokenHabits.from_dict(archive["habits"]),
+        closure=closure,
+        lexicon=lexicon,
+        members=[Member.load(member, closure, lexicon) for member in members],
+        calibration=calibration or None,
+        vectors=vectors,
     )
-    require((lexicon.strengths > 0).all() and (lexicon.tag_shares > 0).all(), "lexicon")
-    return lexicon
-
-
-def _read_grammar(archive: Archive, prefix: str, closure: Closure) -> Grammar:
-    symbols = len(closure.skeleton.labels)
-    sizes = archive.indices(prefix + "sizes", np.int32, 2**MAX_SPLITS + 1, symbols)
-    require(sizes.all(), "sizes")
-    width = padded(int(sizes.max()))
-    pairs = archive.indices(prefix + "pairs", np.uint8, width, None, 2)
-    starts = archive.indices(prefix + "starts", np.int32, len(pairs) + 1, len(closure.rules) + 1)
-    require((np.diff(starts) >= 0).all(), "starts")
-    weights = _read_packed(archive, prefix + "probabilities", len(pairs), width)
-    require((weights >= 0).all(), "probabilities")
-    return from_rows(closure.rules, sizes, starts, pairs, weights)
-
-
-def _read_gaps(archive: Archive, closure: Closure, lexicon: Lexicon) -> GapNetwork:
-    hidden = _read_packed(archive, "gaps/hidden", 2 * REACH * lexicon.features.dense, None)
-    units, outputs = hidden.shape[1], len(ROLES) * padded(len(closure.skeleton.labels))
-    require(units == padded(units), "gaps")
-    return GapNetwork(hidden, _read_packed(archive, "gaps/output", units, outputs))
-
-
-def _read_member(archive: Archive, prefix: str, closure: Closure, lexicon: Lexicon) -> Member:
-    grammar = _read_grammar(archive, prefix, closure)
-    lengths = (len(lexicon.entry_counts), len(lexicon.parameter_tags), lexicon.tag_count)
-    parts = [
-        _read_packed(archive, prefix + name, length, grammar.weights.shape[1])
-        for name, length in zip(Substates._fields, lengths, strict=True)
-    ]
-    return Member(grammar, Substates(*parts))

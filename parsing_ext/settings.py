@@ -1,7 +1,9 @@
 """What a user chooses about a parser, and the defaults that follow the treebank's size."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypedDict
 
 from treebanks.support.defaults import SEED
 from treebanks.support.errors import SynparseError, whole_number
@@ -18,9 +20,25 @@ _RANGES = {
 }
 
 
+class ParserOptions(TypedDict, total=False):
+    """`Settings` as keywords, less `beta`, of which training may take several."""
+
+    lexicon: str
+    splits: int | None
+    grammars: int | None
+    oov: str
+    signatures: str | None
+    neighbours: int
+    uncapped: bool
+    features: Sequence[str] | None
+    buckets: int
+    span_scorer: bool
+    seed: int
+
+
 @dataclass(frozen=True)
 class Settings:
-    """`None` stands for a default that `resolved` fills in."""
+    """`None` stands for a default that training fills in."""
 
     lexicon: str = "learned"
     splits: int | None = None
@@ -30,7 +48,7 @@ class Settings:
     beta: float = 6.0
     neighbours: int = 20
     uncapped: bool = False
-    features: tuple[str, ...] | None = None
+    features: Sequence[str] | None = None
     buckets: int = 10
     span_scorer: bool = False
     seed: int = SEED
@@ -49,12 +67,11 @@ class Settings:
         if not 0 <= self.beta < math.inf:
             raise SynparseError(f"`beta` must be 0 or more, not {self.beta}")
 
-    def resolved(self, trees: int, tags: list[str], has_vectors: bool) -> "Settings":
-        ours = self.lexicon == "learned"
+    def resolved(self, trees: int, has_vectors: bool, ensemble: bool) -> "Settings":
         # The paper's sizes: 2 splits at 300 trees, 4 at 3000 and 6 at 40,000.
         splits = min(max(round(2 + 0.82 * math.log(trees / 300)), 1), 6)
         grammars = 1
-        if ours:  # it shares statistics between words, so it can afford finer substates
+        if ensemble:
             splits = min(splits + 1, 6)
             grammars = min(max(round(16 * (300 / trees) ** 0.3), 4), 16)
         features = ("identity", "embedding" if has_vectors else "morphology")
@@ -62,7 +79,6 @@ class Settings:
             self,
             splits=splits if self.splits is None else self.splits,
             grammars=self.grammars or grammars,
-            signatures=self.signatures or ("english" if {"NN", "IN"} <= set(tags) else "general"),
             features=self.features or features,
         )
 

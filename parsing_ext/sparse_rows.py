@@ -1,4 +1,4 @@
-"""Design matrices for log-linear models: the same few features in every row."""
+"""Sparse matrices with the same few entries in every row, as log-linear models have."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from treebanks.kernels.simd import LANES, load, splat, store
 
 
 @kernel
-def product(design: "Design", weights: np.ndarray) -> np.ndarray:
+def product(design: "SparseRows", weights: np.ndarray) -> np.ndarray:
     """[size, width] to [rows, width]"""
     columns, values, _ = design
     width = weights.shape[1]
@@ -38,7 +38,7 @@ def _scatter(columns: np.ndarray, values: np.ndarray, rows: np.ndarray, sums: np
                 store(sums, offset, load(sums, offset) + splat(values[row, slot]) * source)
 
 
-class Design(NamedTuple):
+class SparseRows(NamedTuple):
     """A sparse matrix [rows, size]. It multiplies float32 matrices of whole lanes."""
 
     columns: np.ndarray  # int32 [rows, slots]
@@ -55,15 +55,15 @@ class Design(NamedTuple):
         return sums
 
 
-def dense_design(values: np.ndarray) -> Design:
+def dense_rows(values: np.ndarray) -> SparseRows:
     """A full float32 matrix, for products while parsing: BLAS's threads would fight with ours."""
     columns = np.tile(np.arange(values.shape[1], dtype=np.int32), (len(values), 1))
-    return Design(columns, values, values.shape[1])
+    return SparseRows(columns, values, values.shape[1])
 
 
-def grouping(groups: np.ndarray, size: int) -> Design:
+def grouping(groups: np.ndarray, size: int) -> SparseRows:
     """The matrix whose transpose sums rows by their group."""
-    return Design(groups.astype(np.int32)[:, None], np.ones((len(groups), 1), np.float32), size)
+    return SparseRows(groups.astype(np.int32)[:, None], np.ones((len(groups), 1), np.float32), size)
 
 
 @kernel

@@ -13,10 +13,10 @@ import numpy as np
 
 import synparse
 from embeddings.training import train_vectors
-from parsing_ext.api.held_out import parse_trees, try_on_dev
 from parsing_ext.api.parser import Parser
 from parsing_ext.model import Member, Model
 from parsing_ext.storage.packing import rounded
+from parsing_ext.training.held_out import parse_trees, try_on_dev
 from treebanks.data.masc import clean_masc
 from treebanks.formats.read_trees import read_trees
 from treebanks.trees.tree import Tree
@@ -75,13 +75,13 @@ def main() -> None:
         span_scorer=True,
     )
     dev = trees("craft", "dev")[::3] + trees("masc", "dev")[::3]  # to calibrate confidences
-    try_on_dev(Parser(compact(trained.model)), dev, None).save(options.model)
+    Parser(try_on_dev(compact(trained.model), dev, None)).save(options.model)
     parser = Parser.load(options.model)
     print(f"{options.model.stat().st_size / 1e6:.1f} MB")
     for name in ("craft", "masc", "wsj-sample"):
         for part in ("dev", "test"):
             gold = trees(name, part)
-            score = synparse.evalb(gold, parse_trees(parser, gold, None))
+            score = synparse.evalb(gold, parse_trees(parser.model, gold, None))
             print(f"{name} {part}: F1 {score.f1:.2f}, tagging {score.tagging:.2f}")
 
 

@@ -6,8 +6,10 @@ from typing import Any
 
 from embeddings.measures.sync_score import sync_scores
 from embeddings.training import train_vectors
-from parsing_ext.api.held_out import parse_trees
+from parsing_ext.api.parser import analyse
 from parsing_ext.api.train import train_parser
+from parsing_ext.inference.engine import Options
+from parsing_ext.training.held_out import parse_trees
 from treebanks.evalb.scoring import evalb
 from treebanks.formats.read_trees import read_trees
 from treebanks.formats.write_trees import format_pretty
@@ -46,10 +48,12 @@ def run_demo(sample: Path, jobs: int | None) -> Iterator[str]:
     yield f"\n2. Train parsers on {len(train)} trees, and score them on {len(dev)} others."
     for name, vectors in {"no": None, _METHODS[0]: spaces[_METHODS[0]]}.items():
         parser = train_parser(train, embeddings=vectors, jobs=jobs)
-        score = evalb(dev, parse_trees(parser, dev, jobs))
+        score = evalb(dev, parse_trees(parser.model, dev, jobs))
         yield f"   {f'with {name} vectors':28} F1 {score.f1:.1f}"
 
     yield f"\n3. Parse a new sentence: {_SENTENCE}\n"
-    (parse,) = parser.analyse([Sentence.from_tokens(parser.tokeniser.tokens(_SENTENCE))])
+    (parse,) = analyse(
+        parser, [Sentence.from_tokens(parser.tokeniser.tokens(_SENTENCE))], Options(), 1
+    )
     assert parse.tree is not None
     yield f"{format_pretty(parse.tree)}\n\n{_ENDING}"

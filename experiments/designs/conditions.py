@@ -1,27 +1,19 @@
 """What the experiments that train parsers share."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from experiments.designs.planner import Trial
 from experiments.spec.loading import within
 from experiments.spec.schema import FULL, TrainingTable
 from experiments.spec.sweeps import Condition
-from parsing_ext.lexicon.trainers.registry import vector_use
+from parsing_ext.lexicon.trainers.registry import check_vectors, settings_in_use
 from parsing_ext.settings import Settings
-from treebanks.support.errors import SynparseError
 
 
 def check_condition(condition: Condition, has_vectors: bool) -> None:
-    settings = condition.settings
     with within(f"parser {condition.name!r}"):
-        use = vector_use(settings)
-        needed = use in ("training", "needed") or settings.oov == "nearest"
-        if has_vectors and use == "none" and not (needed or settings.span_scorer):
-            raise SynparseError('these settings use no vectors; try oov = "nearest"')
-        if needed and not has_vectors:
-            raise SynparseError("these settings need vectors; name them with spaces")
+        check_vectors(condition.settings, has_vectors, "spaces")
 
 
 def sizes_of(table: TrainingTable, condition: Condition) -> list[int | str]:
@@ -38,12 +30,8 @@ def trials(
 
 def settings_labels(settings: Settings) -> dict[str, Any]:
     """The columns of the results for a parser's settings, less those that it does not read."""
-    unused = {"seed"}
-    if settings.lexicon != "pooled":
-        unused |= {"beta", "neighbours", "uncapped"}
-    if settings.lexicon != "featured":
-        unused |= {"features", "buckets"}
-    labels = {key: value for key, value in asdict(settings).items() if key not in unused}
+    labels = settings_in_use(settings)
+    del labels["seed"]
     if "neighbours" in labels:  # sync-score has a column of that name
         labels["pooling_neighbours"] = labels.pop("neighbours")
     return labels

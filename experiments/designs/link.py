@@ -10,8 +10,7 @@ from experiments.running.jobs import Job, Run
 from experiments.running.runner import Outcomes
 from experiments.spec.schema import FULL, LinkTable
 from experiments.spec.sweeps import Condition, Space, label_spaces
-from parsing_ext.lexicon.trainers.registry import vector_use
-from parsing_ext.settings import Settings
+from parsing_ext.lexicon.trainers.registry import without_vectors
 from treebanks.support.errors import SynparseError
 
 _SUBWORD_METHODS = ("scode-subword", "fasttext")
@@ -44,21 +43,11 @@ def plan_link(table: LinkTable, planner: Planner, outcomes: Outcomes) -> Iterato
             has_subwords = space.path is None and space.name in _SUBWORD_METHODS
             has_subwords |= outcomes.values(used[space].job).get("has_subwords", False)
             for (condition, trial), twin in zip(cells, twins, strict=True):
-                for subwords in (False, True)[: 1 + (has_subwords and condition.table.subwords)]:
+                both_ways = has_subwords and condition.table.subwords
+                for subwords in [False, True] if both_ways else [False]:
                     vectors = replace(used[space], subwords=subwords)
                     pairing = labels[space] | {"subwords": subwords, "paired_with": twin.job.key}
                     yield _run(planner, condition, vectors, trial, pairing)
-
-
-def without_vectors(settings: Settings) -> Settings:
-    """The same parser, less only what the vectors add."""
-    features = tuple(name for name in settings.features or () if name != "embedding")
-    return replace(
-        settings,
-        oov="signature",
-        lexicon="counts" if vector_use(settings) == "training" else settings.lexicon,
-        features=features or ("identity",) if settings.lexicon == "featured" else settings.features,
-    )
 
 
 def _check(table: LinkTable, spaces: list[Space], conditions: list[Condition]) -> None:

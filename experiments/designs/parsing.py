@@ -15,7 +15,7 @@ from treebanks.support.errors import SynparseError
 
 
 @dataclass(frozen=True, eq=False)
-class _Model:
+class _Entrant:
     """A row of the tables."""
 
     name: str
@@ -29,7 +29,7 @@ _Choices = dict[int | str, tuple[float, float]]  # for each size, the best dev F
 
 def plan_parsing(table: ParsingTable, planner: Planner, outcomes: Outcomes) -> Iterator[Run]:
     models = list(_models(table, planner))
-    choices: dict[_Model, _Choices] = {model: {} for model in models}
+    choices: dict[_Entrant, _Choices] = {model: {} for model in models}
     on_fewer = table.model_copy(update={"sentences": table.dev_sentences or table.sentences})
     settled = True
     for model in models:
@@ -52,7 +52,7 @@ def plan_parsing(table: ParsingTable, planner: Planner, outcomes: Outcomes) -> I
     yield from _chosen(table, planner, choices if settled else dict.fromkeys(models))
 
 
-def _chosen(table: ParsingTable, planner: Planner, choices: dict[_Model, Any]) -> Iterator[Run]:
+def _chosen(table: ParsingTable, planner: Planner, choices: dict[_Entrant, Any]) -> Iterator[Run]:
     """The runs that wait for dev. While `choices` holds None, they are only counted."""
     waiting = [m for m in choices if m.role != "candidate" and len(m.condition.betas) > 1]
     candidates = [m for m in choices if m.role == "candidate" and m.space is not None]
@@ -71,7 +71,7 @@ def _chosen(table: ParsingTable, planner: Planner, choices: dict[_Model, Any]) -
 
 
 def _held_out(
-    table: ParsingTable, planner: Planner, model: _Model, betas: dict[int | str, float]
+    table: ParsingTable, planner: Planner, model: _Entrant, betas: dict[int | str, float]
 ) -> Iterator[Run]:
     for size, beta in betas.items():
         for trial in trials(table, model.condition, size, "test"):
@@ -90,7 +90,7 @@ def _transferred(own: Iterable[Trial], transfer: TransferTable) -> Iterator[Tria
         yield replace(trial, train=transfer.train or trial.train, test=transfer.test)
 
 
-def _models(table: ParsingTable, planner: Planner) -> Iterator[_Model]:
+def _models(table: ParsingTable, planner: Planner) -> Iterator[_Entrant]:
     spec = planner.spec
     roles = dict.fromkeys([table.baseline, *table.parsers], "candidate")
     roles |= dict.fromkeys(table.beside or (), "beside") | {table.baseline: "baseline"}
@@ -105,12 +105,14 @@ def _models(table: ParsingTable, planner: Planner) -> Iterator[_Model]:
             if not sizes_of(table, condition):
                 raise SynparseError(f"parser {name!r} has none of this experiment's sizes")
             if not spaces:
-                yield _Model(condition.name, role, condition, None)
+                yield _Entrant(condition.name, role, condition, None)
             for space, label in label_spaces(spaces).items():
-                yield _Model(f"{condition.name} ({label})", role, condition, space)
+                yield _Entrant(f"{condition.name} ({label})", role, condition, space)
 
 
-def _run(planner: Planner, model: _Model, beta: float, trial: Trial, stage: dict[str, str]) -> Run:
+def _run(
+    planner: Planner, model: _Entrant, beta: float, trial: Trial, stage: dict[str, str]
+) -> Run:
     table = model.condition.table
     labels = {"measure": "f1", **stage, "parser": model.name, "role": model.role} | trial.labels
     if table.benepar is not None:

@@ -1,7 +1,7 @@
 """Building the jobs that a spec's data, spaces and parsers need."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from experiments.spec.schema import FULL, BeneparTable
 from experiments.spec.sources import Source, Sources
 from experiments.spec.sweeps import Space, label_spaces
 from experiments.versions import versions_of
-from parsing_ext.lexicon.trainers.registry import vector_use
+from parsing_ext.lexicon.trainers.registry import settings_in_use, vector_use, without_vectors
 from parsing_ext.settings import Settings
 from treebanks.support.errors import SynparseError
 
@@ -203,10 +203,11 @@ class Planner:
         """
         with_space = f" with {vectors.job.title}" if vectors else ""
         title = f"{settings.lexicon}, oov {settings.oov}{with_space}; {trial.title}"
-        used = ["decoding", "evalb", *["oov nearest"] * (settings.oov == "nearest")]
+        used = ["decoding", "evalb", f"oov {settings.oov}"]
         scoring = self._scoring("parsers.score", title, versions_of(*used), trial)
-        use = vector_use(settings)
-        holds_vectors = settings.span_scorer or use in ("optional", "needed")
+        trained = replace(settings, oov="signature")
+        use = vector_use(trained)
+        holds_vectors = use in ("optional", "needed")
         if vectors and holds_vectors and not keep_model:
             training = self._training(settings, vectors, trial)
             return replace(
@@ -217,17 +218,21 @@ class Planner:
                 inputs=training.inputs | scoring.inputs,
                 extra=training.extra,
             )
-        in_training = vectors if holds_vectors or use == "training" else None
-        model = self._training(replace(settings, oov="signature"), in_training, trial)
+        model = self._training(trained, None if use == "none" else vectors, trial)
         job = replace(scoring, inputs={"model": model} | scoring.inputs, extra=model.extra)
         return _with_vectors(job, vectors if settings.oov == "nearest" else None)
 
     def _training(self, settings: Settings, vectors: Vectors | None, trial: Trial) -> Job:
         self._keep_apart(trial)
-        unused = ["seed", *["beta", "neighbours", "uncapped"] * (settings.lexicon != "pooled")]
-        options = {key: value for key, value in asdict(settings).items() if key not in unused}
-        used = [f"lexicon {settings.lexicon}", *["span scorer"] * settings.span_scorer]
-        used += ["lexicon counts"] * (settings.lexicon == "pooled")
+        options = settings_in_use(settings)
+        del options["seed"]
+        lexicons = {
+            settings.lexicon,
+            without_vectors(settings).lexicon,
+        }  # and any that it builds on
+        used = [f"lexicon {name}" for name in sorted(lexicons)]
+        if settings.span_scorer:
+            used.append("span scorer")
         beta = f" beta {settings.beta:g}" if "beta" in options else ""
         with_space = f" with {vectors.job.title}" if vectors else ""
         job = Job(

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from embeddings.methods.settings import EmbeddingSettings as SpaceSettings
 from experiments.spec.schema import ParserTable, SpacesTable, listed
+from parsing_ext.lexicon.trainers.registry import kind_of
 from parsing_ext.settings import Settings as ParserSettings
 from treebanks.support.errors import SynparseError
 
@@ -94,9 +95,8 @@ def expand_parser(name: str, table: ParserTable) -> list[Condition]:
     for values in _combinations(options):
         settings = _build(ParserSettings, values | {"beta": betas[0]})
         label = " ".join([name, *(_phrase(key, getattr(settings, key)) for key in swept)])
-        conditions.append(
-            Condition(label, table, settings, betas[: None if settings.lexicon == "pooled" else 1])
-        )
+        reads_beta = "beta" in kind_of(settings).options
+        conditions.append(Condition(label, table, settings, betas if reads_beta else betas[:1]))
     if len(betas) > 1 and all(len(condition.betas) == 1 for condition in conditions):
         raise SynparseError('several values of beta need lexicon = "pooled"')
     return conditions

@@ -8,10 +8,12 @@ from experiments.running.cache import Workspace
 from experiments.tasks.data import training_trees
 from experiments.tasks.scoring import parse_and_score
 from experiments.tasks.spaces import read_space
-from parsing_ext.api.held_out import parse_trees
 from parsing_ext.api.parser import Parser
+from parsing_ext.model import Model
+from parsing_ext.model_file import load_model
 from parsing_ext.settings import Settings
-from parsing_ext.training.train import Run, train_model
+from parsing_ext.training.held_out import parse_trees
+from parsing_ext.training.stages import Execution, TrainingData, train_model
 from treebanks.vectors.word_vectors import WordVectors
 
 _MODEL = "parser.model"
@@ -19,34 +21,34 @@ _MODEL = "parser.model"
 
 def train(work: Workspace) -> dict[str, Any]:
     """Keep a model for several runs to share."""
-    parser, values = _train(work)
-    parser.save(work.output / _MODEL)
+    model, values = _train(work)
+    Parser(model).save(work.output / _MODEL)
     return values
 
 
 def score(work: Workspace) -> dict[str, Any]:
     """Score a kept model. Given a space, it replaces unknown words by their neighbours."""
-    parser = Parser.load(work.input("model") / _MODEL)
+    model = load_model(work.input("model") / _MODEL)
     if "space" in work.job.inputs:
         vectors = WordVectors.from_arrays(read_space(work).to_arrays())  # as a model keeps them
-        settings = replace(parser.model.settings, oov="nearest")
-        parser = Parser(replace(parser.model, settings=settings, vectors=vectors))
-    return parse_and_score(work, lambda gold: parse_trees(parser, gold, 1))
+        settings = replace(model.settings, oov="nearest")
+        model = replace(model, settings=settings, vectors=vectors)
+    return parse_and_score(work, lambda gold: parse_trees(model, gold, 1))
 
 
 def train_and_score(work: Workspace) -> dict[str, Any]:
     """For a model that holds its vectors: a grid of those would fill the disk."""
-    parser, values = _train(work)
-    return values | parse_and_score(work, lambda gold: parse_trees(parser, gold, 1))
+    model, values = _train(work)
+    return values | parse_and_score(work, lambda gold: parse_trees(model, gold, 1))
 
 
-def _train(work: Workspace) -> tuple[Parser, dict[str, Any]]:
+def _train(work: Workspace) -> tuple[Model, dict[str, Any]]:
     trees = training_trees(work)
     vectors = read_space(work) if "space" in work.job.inputs else None
     settings = Settings(**work.settings["parser"], seed=work.settings["seed"])
     start = time.process_time()
-    model = train_model(trees, settings, vectors, Run(jobs=1))
-    return Parser(model), {
+    model = train_model(TrainingData(trees), settings, vectors, Execution(jobs=1))
+    return model, {
         "trees": len(trees),
         "splits": model.settings.splits,
         "grammars": model.settings.grammars,

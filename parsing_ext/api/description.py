@@ -36,20 +36,3 @@ def _top_words(model: Model, count: int) -> list[list[list[str]]]:
         best = np.argsort(-uses[tags == tag, :size], axis=0, kind="stable")[:count]
         tables.append([[lexicon.words[row] for row in top] for top in rows[tags == tag][best.T]])
     return tables
-
-
-def format_description(description: dict[str, Any]) -> str:
-    sections = {
-        "Settings": description["settings"],
-        "Training data": description["data"],
-        "Substates of phrases in the first grammar": description["phrases"],
-        "Top words of each tag's substates": {
-            f"{tag}_{substate}": " ".join(words)
-            for tag, substates in description["tags"].items()
-            for substate, words in enumerate(substates)
-        },
-    }
-    return "\n\n".join(
-        "\n".join([title, *(f"  {name:<14} {value}" for name, value in rows.items())])
-        for title, rows in sections.items()
-    )

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
-from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from parsing_ext.api.description import describe
 from parsing_ext.inference.engine import Engine, Options
 from parsing_ext.model import Model
-from parsing_ext.model_file import load_model, save_model
+from parsing_ext.model_file import load_model, model_bytes, write_model
 from treebanks.support.errors import SynparseError
-from treebanks.support.files import StrPath
-from treebanks.support.threads import ordered_map
+from treebanks.support.files import StrPath, write_bytes
 from treebanks.text.sentence import Parse, Sentence
 
 if TYPE_CHECKING:
     import nltk
-
-_TREES_AHEAD = 256  # a thread, so that one long sentence leaves no other thread idle
 
 
 class Parser:
@@ -29,6 +25,8 @@ class Parser:
     `fallback`, `tags_ignored`, `unknown_tags` and `offsets`, and each phrase has a `confidence`.
     """
 
+    __module__ = "synparse"  # with a model file's bytes, all that a pickle holds
+
     def __init__(self, model: Model) -> None:
         if not isinstance(model, Model):
             raise TypeError("to open a model file, call Parser.load(path)")
@@ -36,8 +34,11 @@ class Parser:
         self._engine = Engine(model)
         self.tokeniser = self._engine.tokeniser
 
-    def __reduce__(self) -> tuple[type, tuple[Model]]:
-        return Parser, (self.model,)
+    def __getstate__(self) -> bytes:
+        return model_bytes(self.model)
+
+    def __setstate__(self, state: bytes) -> None:
+        Parser.__init__(self, load_model(state))
 
     @classmethod
     def load(cls, path: StrPath | None = None) -> "Parser":
@@ -46,7 +47,8 @@ class Parser:
 
     def save(self, path: StrPath) -> None:
         """Write the model as one file, which appears whole or not at all."""
-        save_model(self.model, path)
+        with write_bytes(path) as stream:
+            write_model(self.model, stream)
 
     def parse(
         self,
@@ -86,7 +88,7 @@ class Parser:
         if isinstance(sentences, str):
             raise TypeError("parse_sents takes a list of sentences; for a str, use parse_text")
         _require_ordered(sentences, "a list of sentences")
-        return _trees(self.analyse(self._each(sentences), jobs=jobs, fast=fast, decoder=decoder))
+        return _trees(analyse(self, self._each(sentences), Options(1, fast, decoder), jobs))
 
     def parse_text(
         self,
@@ -100,20 +102,7 @@ class Parser:
         if not isinstance(document, str):
             raise TypeError(f"parse_text takes a str, not {type(document).__name__}")
         sentences = map(Sentence.from_tokens, self.tokeniser.sentences(document))
-        return list(_trees(self.analyse(sentences, jobs=jobs, fast=fast, decoder=decoder)))
-
-    def analyse(
-        self,
-        sentences: Iterable[Sentence],
-        *,
-        k_best: int = 1,
-        jobs: int | None = None,
-        fast: bool = False,
-        decoder: str = "brackets",
-    ) -> Iterator[Parse]:
-        """What the other methods wrap, without the cost of NLTK."""
-        parse = partial(self._engine.parse, options=Options(k_best, fast, decoder))
-        return ordered_map(parse, sentences, jobs, max(_TREES_AHEAD // k_best, 2))
+        return list(_trees(analyse(self, sentences, Options(1, fast, decoder), jobs)))
 
     def inspect(self, top_words: int = 5) -> dict[str, Any]:
         """The settings, the training data's size, and the first grammar's substates."""
@@ -140,6 +129,13 @@ class Parser:
             return found
         _require_ordered(tags, "a list of tags")
         return replace(found, tags=list(tags))
+
+
+def analyse(
+    parser: Parser, sentences: Iterable[Sentence], options: Options, jobs: int | None
+) -> Iterator[Parse]:
+    """What the parser's methods wrap, without the cost of NLTK."""
+    return parser._engine.parse_each(sentences, options, jobs)
 
 
 def _require_ordered(items: object, wanted: str) -> None:

@@ -1,24 +1,28 @@
 """Training as users ask for it: from files, with choices made on held-out trees."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from embeddings.files.load_save import VectorSource, load_vectors
-from parsing_ext.api.held_out import parse_trees, try_on_dev
 from parsing_ext.api.parser import Parser
-from parsing_ext.settings import Settings
+from parsing_ext.lexicon.trainers.registry import check_vectors, kind_of
+from parsing_ext.model import Model
+from parsing_ext.settings import ParserOptions, Settings
 from parsing_ext.training.checkpoint import check_checkpoint
-from parsing_ext.training.train import Run, check_settings, train_model
+from parsing_ext.training.held_out import parse_trees, try_on_dev
+from parsing_ext.training.stages import Execution, TrainingData, train_model
 from treebanks.evalb.scoring import Score, evalb
 from treebanks.formats.read_trees import TreeSource, read_treebank
 from treebanks.support.errors import SynparseError
+from treebanks.support.extras import require_extra
 from treebanks.support.files import DEFAULT_ENCODING, StrPath
 from treebanks.support.progress import log
+from treebanks.support.threads import count_jobs
 from treebanks.trees.overlap import check_held_out
 from treebanks.trees.tree import Tree
-from treebanks.vectors.word_vectors import WordVectors
 
 
 def train_parser(
@@ -32,38 +36,22 @@ def train_parser(
     checkpoint: StrPath | None = None,
     resume: bool = False,
     encoding: str = DEFAULT_ENCODING,
-    **settings: Any,
+    **settings: Unpack[ParserOptions],
 ) -> Parser:
     """Train on the first `limit` trees of `treebank`: paths or `nltk.Tree`s.
 
     `settings` are the options of `synparse train`: `lexicon`, `splits`, `grammars`, `oov`,
-    `signatures`, `neighbours`, `features`, `buckets`, `span_scorer` and `seed`. `dev` chooses among
-    several values of `beta`, calibrates confidences, and has its F1 put in `inspect()["data"]`.
-    `checkpoint` names a file to write after each round; with `resume`, training carries on from it.
+    `signatures`, `neighbours`, `uncapped`, `features`, `buckets`, `span_scorer` and `seed`. `dev`
+    chooses among several values of `beta`, fits confidences, and has its F1 put in
+    `inspect()["data"]`. `checkpoint` names a file to write after each round; with `resume`,
+    training carries on from it.
     """
-    betas = [beta] if isinstance(beta, int | float) else list(beta)
+    betas = [beta] if isinstance(beta, int | float) else beta
     choices = [Settings(beta=float(value), **settings) for value in betas]
-    if len(choices) != 1 and not (choices and dev is not None and choices[0].lexicon == "pooled"):
-        raise SynparseError("choosing among values of `beta` needs `lexicon='pooled'` and `dev`")
-    if checkpoint is not None:
-        check_checkpoint(checkpoint, [treebank, embeddings, dev])
-    trees, vectors = _read(treebank, embeddings, choices[0], limit, encoding)
-    held_out = None if dev is None else read_treebank(dev, encoding=encoding)
-    if held_out is not None and (note := check_held_out((trees, held_out))):
-        log.warning(note)
-    # One checkpoint cannot serve several models; they are retrained from the start.
-    path = Path(checkpoint) if checkpoint is not None and len(choices) == 1 else None
-    parsers = (Parser(train_model(trees, c, vectors, Run(jobs, path, resume))) for c in choices)
-    if held_out is None:
-        return next(parsers)
-
-    def tried(parser: Parser) -> Parser:
-        parser = try_on_dev(parser, held_out, jobs)
-        choice = f" with beta {parser.model.settings.beta:g}" if len(choices) > 1 else ""
-        log.info(f"Dev F1{choice}: {parser.model.facts['dev_f1']:.2f}")
-        return parser
-
-    return max(map(tried, parsers), key=lambda parser: parser.model.facts["dev_f1"])
+    run = Execution(jobs, None if checkpoint is None else Path(checkpoint), resume)
+    return Training(
+        treebank, embeddings, dev, choices, run, limit=limit, encoding=encoding
+    ).parser()
 
 
 def cross_validate(
@@ -71,38 +59,82 @@ def cross_validate(
     folds: int = 10,
     *,
     embeddings: "VectorSource | None" = None,
+    beta: float = Settings.beta,
     limit: int | None = None,
     jobs: int | None = None,
     encoding: str = DEFAULT_ENCODING,
-    **settings: Any,
+    **settings: Unpack[ParserOptions],
 ) -> Score:
     """Parse each fold with a parser trained on the others, and score all the trees together.
 
     Folds are runs of neighbouring trees, so that a document seldom helps to parse itself.
     """
-    chosen = Settings(**settings)
-    trees, vectors = _read(treebank, embeddings, chosen, limit, encoding)
-    if not 2 <= folds <= len(trees):
-        raise SynparseError(f"`folds` must be from 2 to the number of trees, {len(trees):,}")
-    cuts = pairwise(len(trees) * fold // folds for fold in range(folds + 1))
-    parts = [(trees[:start] + trees[end:], trees[start:end]) for start, end in cuts]
-    if note := check_held_out(*parts):
-        log.warning(note)
-    parses: list[Tree] = []
-    for fold, (training, held_out) in enumerate(parts, 1):
-        log.info(f"Fold {fold} of {folds}.")
-        model = train_model(training, chosen, vectors, Run(jobs))
-        parses += parse_trees(Parser(model), held_out, jobs)
-    return evalb(trees, parses)
+    choices, run = [Settings(beta=beta, **settings)], Execution(jobs)
+    training = Training(treebank, embeddings, None, choices, run, limit=limit, encoding=encoding)
+    return training.cross_validate(folds)
 
 
-def _read(
-    treebank: TreeSource,
-    embeddings: "VectorSource | None",
-    settings: Settings,
-    limit: int | None,
-    encoding: str,
-) -> tuple[list[Tree], WordVectors | None]:
-    check_settings(settings, embeddings is not None)
-    trees = read_treebank(treebank, encoding=encoding, limit=limit)
-    return trees, None if embeddings is None else load_vectors(embeddings, encoding=encoding)
+class Training:
+    """A user's request, checked before anything is read, and then read once."""
+
+    def __init__(
+        self,
+        treebank: TreeSource,
+        embeddings: "VectorSource | None",
+        dev: TreeSource | None,
+        choices: list[Settings],
+        run: Execution,
+        *,
+        limit: int | None,
+        sections: str | None = None,
+        **reading: Any,
+    ) -> None:
+        _check(choices, embeddings is not None, dev is not None)
+        count_jobs(run.jobs)
+        if run.checkpoint is not None:
+            check_checkpoint(run.checkpoint, [treebank, embeddings, dev])
+        self._choices = choices
+        # One checkpoint cannot serve several models; they are retrained from the start.
+        self._run = run if len(choices) == 1 else Execution(run.jobs)
+        self._trees = read_treebank(treebank, limit=limit, sections=sections, **reading)
+        self._dev = None if dev is None else read_treebank(dev, **reading)
+        if self._dev is not None and (note := check_held_out((self._trees, self._dev))):
+            log.warning(note)
+        encoding = reading["encoding"]
+        self._vectors = None if embeddings is None else load_vectors(embeddings, encoding=encoding)
+
+    def parser(self) -> Parser:
+        return Parser(max(map(self._model, self._choices), key=lambda m: m.facts.get("dev_f1", 0)))
+
+    def _model(self, settings: Settings) -> Model:
+        model = train_model(TrainingData(self._trees), settings, self._vectors, self._run)
+        if self._dev is not None:
+            model = try_on_dev(model, self._dev, self._run.jobs)
+            choice = f" with beta {settings.beta:g}" if len(self._choices) > 1 else ""
+            log.info(f"Dev F1{choice}: {model.facts['dev_f1']:.2f}")
+        return model
+
+    def cross_validate(self, folds: int) -> Score:
+        trees, (settings,), run = self._trees, self._choices, Execution(self._run.jobs)
+        if not 2 <= folds <= len(trees):
+            raise SynparseError(f"`folds` must be from 2 to the number of trees, {len(trees):,}")
+        cuts = pairwise(len(trees) * fold // folds for fold in range(folds + 1))
+        parts = [(trees[:start] + trees[end:], trees[start:end]) for start, end in cuts]
+        if note := check_held_out(*parts):
+            log.warning(note)
+        parses: list[Tree] = []
+        for fold, (training, held_out) in enumerate(parts, 1):
+            log.info(f"Fold {fold} of {folds}.")
+            model = train_model(TrainingData(training), settings, self._vectors, run)
+            parses += parse_trees(model, held_out, run.jobs)
+        return evalb(trees, parses)
+
+
+def _check(choices: list[Settings], has_vectors: bool, has_dev: bool) -> None:
+    if len(choices) != 1 and not (choices and has_dev and "beta" in kind_of(choices[0]).options):
+        raise SynparseError("choosing among values of `beta` needs `lexicon='pooled'` and `dev`")
+    # Any `features` may come with vectors, so that a sweep over them needs no special case.
+    settings = replace(choices[0], features=None) if has_vectors else choices[0]
+    check_vectors(settings, has_vectors, "embeddings")
+    if settings.span_scorer:
+        require_extra("neural", "training a span scorer")

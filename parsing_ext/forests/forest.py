@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treebanks.kernels.jit import kernel
+from treebanks.kernels.jit import helper, kernel
 
 PARENT, RULE, LEFT, RIGHT = range(4)  # the columns of edges
 SYMBOL, START, END = range(3)  # the columns of items; a span is the words START to END - 1
@@ -17,6 +17,12 @@ class Forest(NamedTuple):
     edges: np.ndarray  # int32 [edges, 4]
     items: np.ndarray  # int32 [items, 3]
     leaves: np.ndarray  # int32 [leaves]: the items that are a tag over a word
+
+
+@helper
+def cell_of(words: int, start: int, end: int) -> int:
+    """Spans are numbered as `np.triu_indices(words + 1, 1)` lists them."""
+    return start * words - (start * (start - 1) >> 1) + end - start - 1
 
 
 @kernel

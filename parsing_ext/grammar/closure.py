@@ -14,6 +14,7 @@ import numpy as np
 
 from parsing_ext.grammar.latent import Grammar, assemble, row_keys, unsplit
 from parsing_ext.grammar.skeleton import NO_CHILD, Skeleton
+from parsing_ext.storage.archive import Archive, Fields, require
 
 Chain = tuple[int, ...]
 
@@ -50,6 +51,27 @@ class Closure:
 
     skeleton: Skeleton
     chains: list[Chain]
+
+    def fields(self) -> Fields:
+        skeleton = self.skeleton
+        rules = {"rules": skeleton.rules, "rule_counts": skeleton.counts, "chains": self.chains}
+        return {"labels": skeleton.labels, "first_tag": skeleton.first_tag, **rules}
+
+    @classmethod
+    def load(cls, archive: Archive) -> "Closure":
+        labels, first_tag = archive.strings("labels"), archive["first_tag"]
+        require(isinstance(first_tag, int) and 0 < first_tag < len(labels), "first tag")
+        rules = archive.indices("rules", np.int32, len(labels), None, 3)
+        parents, lefts, _ = rules.T
+        require((np.diff(parents) >= 0).all() and parents[-1] < first_tag and lefts.all(), "rules")
+        counts = archive.array("rule_counts", np.float32, len(rules))
+        require((counts > 0).all(), "rule counts")
+        chains = [tuple(map(int, chain)) for chain in archive["chains"]]
+        steps = set(map(tuple, rules[rules[:, 2] == NO_CHILD, :2].tolist()))
+        require(all(chain and steps.issuperset(pairwise(chain)) for chain in chains), "chains")
+        empty = [chain[0] for chain in chains if len(chain) == 1]
+        require(chains == sorted(chains) and empty == list(range(len(labels))), "chains")
+        return cls(Skeleton(labels, first_tag, rules, counts), chains)
 
     @cached_property
     def binary(self) -> np.ndarray:

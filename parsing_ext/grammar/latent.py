@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.grammar.skeleton import NO_CHILD
+from parsing_ext.settings import MAX_SPLITS
+from parsing_ext.storage.archive import Archive, Fields, require
+from parsing_ext.storage.packing import pack
 from treebanks.kernels.simd import padded
 
 
@@ -19,6 +22,22 @@ class Grammar(NamedTuple):
     widths: np.ndarray  # int32 [rules]: the parent's substates, padded to whole lanes
     pairs: np.ndarray  # uint8 [rows, 2]: left and right substate; right is 0 in a unary rule
     weights: np.ndarray  # float32 [rows, width]: probabilities, or expected counts
+
+    def fields(self) -> Fields:
+        layout = {"sizes": self.sizes, "starts": self.starts, "pairs": self.pairs}
+        return layout | {"probabilities": pack(self.weights)}
+
+    @staticmethod
+    def load(archive: Archive, rules: np.ndarray, symbols: int) -> "Grammar":
+        sizes = archive.indices("sizes", np.int32, 2**MAX_SPLITS + 1, symbols)
+        require(sizes.all(), "sizes")
+        width = padded(int(sizes.max()))
+        pairs = archive.indices("pairs", np.uint8, width, None, 2)
+        starts = archive.indices("starts", np.int32, len(pairs) + 1, len(rules) + 1)
+        require((np.diff(starts) >= 0).all(), "starts")
+        weights = archive.weights("probabilities", len(pairs), width)
+        require((weights >= 0).all(), "probabilities")
+        return from_rows(rules, sizes, starts, pairs, weights)
 
 
 def assemble(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsing_ext.forests.forest import cell_of
 from parsing_ext.forests.scaling import IMPOSSIBLE, exponent_of, power_of_two
 from parsing_ext.grammar.skeleton import ROOT_SYMBOL
 from parsing_ext.inference.coarse_grammar import GROUP, CoarseGrammar, RuleList
@@ -47,12 +48,6 @@ class _Block(NamedTuple):
     scores: np.ndarray  # float32 [2, symbols, LANES]: below and above
     exponents: np.ndarray  # int32 [LANES]
     scales: np.ndarray  # float32 [LANES]
-
-
-@helper
-def cell_of(words: int, start: int, end: int) -> int:
-    """Spans are numbered as `np.triu_indices(words + 1, 1)` lists them."""
-    return start * words - (start * (start - 1) >> 1) + end - start - 1
 
 
 @helper

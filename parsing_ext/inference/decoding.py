@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.calibration import Calibration
-from parsing_ext.forests.forest import END, PARENT, RULE, START, SYMBOL, TOP, Forest
+from parsing_ext.forests.forest import END, PARENT, RULE, START, SYMBOL, TOP, Forest, cell_of
 from parsing_ext.grammar.closure import Closure
 from parsing_ext.grammar.skeleton import NO_CHILD
 from parsing_ext.inference.best_trees import build_tree, rank_derivations, unfold
-from parsing_ext.inference.chart import cell_of
 from parsing_ext.inference.search import Posteriors
 from treebanks.kernels.jit import helper, kernel, routine
 from treebanks.trees.tree import Tree

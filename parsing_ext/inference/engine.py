@@ -1,6 +1,8 @@
 """One sentence through one model. Every sentence gets a tree over all its tokens."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -12,6 +14,7 @@ from parsing_ext.lexicon.nearest import NearestWords
 from parsing_ext.model import Model
 from treebanks.formats.write_trees import escape
 from treebanks.support.errors import SynparseError
+from treebanks.support.threads import ordered_map
 from treebanks.text.sentence import Parse, Sentence
 from treebanks.text.tokeniser import Tokeniser
 from treebanks.trees.labels import category
@@ -20,6 +23,7 @@ from treebanks.trees.tree import ROOT, Tree
 MAX_WORDS = 400  # for a full parse, whose time is cubic in the length
 MAX_K_BEST = 1000
 FALLBACK_LABEL = "X"
+_TREES_AHEAD = 256  # per thread, so that one long sentence leaves no other thread idle
 _MAX_LETTERS = 200  # of a word that the lexicon sees
 
 
@@ -45,7 +49,7 @@ class Engine:
         self.tokeniser = Tokeniser(model.habits)
         self._model = model
         self._search = Search(model)
-        self._decoder = Decoder(model.closure, model.calibration)
+        self._decoders = {fast: Decoder(model.closure, model.curve(fast)) for fast in (False, True)}
         self._tags = model.closure.skeleton.tags
         self._tag_numbers = {tag: number for number, tag in enumerate(self._tags)}
         self._nearest = None
@@ -56,6 +60,12 @@ class Engine:
             if not set(phrases) <= set(model.scorer.labels):
                 raise SynparseError("the span scorer's labels are not the grammar's")
             self._scorer_columns = [model.scorer.labels.index(label) for label in phrases]
+
+    def parse_each(
+        self, sentences: Iterable[Sentence], options: Options, jobs: int | None
+    ) -> Iterator[Parse]:
+        ahead = max(_TREES_AHEAD // options.k_best, 2)
+        return ordered_map(partial(self.parse, options=options), sentences, jobs, ahead)
 
     def parse(self, sentence: Sentence, options: Options) -> Parse:
         if not sentence.words:
@@ -73,7 +83,7 @@ class Engine:
         if found is None:
             return self._flat(sentence, spelled)
         spans = None if options.fast else self._score_spans(spelled)
-        candidates = self._decoder.decode(
+        candidates = self._decoders[bool(options.fast)].decode(
             found, sentence.words, decoder=options.decoder, k=int(options.k_best), spans=spans
         )
         parses = [
@@ -94,11 +104,9 @@ class Engine:
         return self._tag_numbers.get(tag, self._tag_numbers.get(category(escape(tag)), -1))
 
     def _score_spans(self, spelled: list[str]) -> np.ndarray | None:
-        scorer, vectors = self._model.scorer, self._model.vectors
-        if scorer is None:
+        if (scorer := self._model.scorer) is None:
             return None
-        logits, _ = scorer.score(spelled, None if vectors is None else vectors.lookup(spelled)[0])
-        return 1 / (1 + np.exp(-logits[:, self._scorer_columns]))
+        return scorer.score([spelled])[0].spans[:, self._scorer_columns]
 
     def _flat(self, sentence: Sentence, spelled: list[str]) -> Parse:
         """The last resort: each word under its likeliest tag."""

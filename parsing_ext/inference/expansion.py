@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.forests.forest import END, NOTHING, START, SYMBOL, TOP, Forest
+from parsing_ext.forests.forest import END, NOTHING, START, SYMBOL, TOP, Forest, cell_of
 from parsing_ext.forests.scaling import power_of_two
 from parsing_ext.grammar.skeleton import ROOT_SYMBOL
-from parsing_ext.inference.chart import ABOVE, BELOW, Chart, cell_of
+from parsing_ext.inference.chart import ABOVE, BELOW, Chart
 from parsing_ext.inference.coarse_grammar import CoarseGrammar
 from treebanks.kernels.jit import helper, kernel, routine
 from treebanks.kernels.simd import (
@@ -28,6 +28,10 @@ _EDGES, _ITEMS = 0, 1
 _MAX_EDGES = 1 << 22
 _BITS = 64  # symbols that one integer can mark
 
+_Item = tuple[int, int, int]  # symbol, start, end
+_Parent = tuple[int, int, int]  # its number among the items, its symbol and its end
+_Lanes = tuple[np.ndarray, int]  # an array, and where in it the lanes start
+
 
 class _Draft(NamedTuple):
     edges: np.ndarray  # int32 [room, 4]
@@ -39,8 +43,8 @@ class _Draft(NamedTuple):
 
 
 @helper
-def _reach(draft: _Draft, cell: int, layer: int, item: tuple, posterior: float) -> int:
-    """Add to the posterior of `item` (symbol, start, end), which may be new; return its number."""
+def _reach(draft: _Draft, cell: int, layer: int, item: _Item, posterior: float) -> int:
+    """Add to the posterior of `item`, which may be new; return its number."""
     name = draft.names[cell, layer, item[0]]
     if name == NOTHING:
         name = draft.names[cell, layer, item[0]] = draft.used[_ITEMS]
@@ -64,7 +68,7 @@ def _full(draft: _Draft) -> bool:
 
 
 @helper
-def _expand_chains(grammar: CoarseGrammar, chart: Chart, item: tuple, draft: _Draft) -> None:
+def _expand_chains(grammar: CoarseGrammar, chart: Chart, item: _Item, draft: _Draft) -> None:
     symbol, start, end = item
     cell = cell_of(chart.words, start, end)
     parent = draft.names[cell, ABOVE, symbol]
@@ -79,8 +83,8 @@ def _expand_chains(grammar: CoarseGrammar, chart: Chart, item: tuple, draft: _Dr
 
 
 @helper
-def _likely(first: tuple, second: tuple, lanes: int, least: np.float32) -> int:
-    """A bit for each of up to 64 products that exceed `least`. Factors are (array, offset)."""
+def _likely(first: _Lanes, second: _Lanes, lanes: int, least: np.float32) -> int:
+    """A bit for each of up to 64 products that exceed `least`."""
     bits = 0
     for lane in range(0, min(lanes, _BITS), LANES):
         products = load(first[0], first[1] + lane) * load(second[0], second[1] + lane)
@@ -89,7 +93,7 @@ def _likely(first: tuple, second: tuple, lanes: int, least: np.float32) -> int:
 
 
 @helper
-def _expand_pairs(grammar: CoarseGrammar, chart: Chart, item: tuple, draft: _Draft) -> None:
+def _expand_pairs(grammar: CoarseGrammar, chart: Chart, item: _Item, draft: _Draft) -> None:
     symbol, start, end = item
     words, inside, exponents, peaks = chart
     rows, width = grammar.rows, inside.shape[2]
@@ -117,12 +121,12 @@ def _expand_pairs(grammar: CoarseGrammar, chart: Chart, item: tuple, draft: _Dra
 def _add_pairs(
     grammar: CoarseGrammar,
     chart: Chart,
-    above: tuple,
-    child: tuple,
+    above: _Parent,
+    child: _Item,
     share: np.float32,
     draft: _Draft,
 ) -> None:
-    """The likely edges with this left `child`; `above` is their parent's number, symbol and end."""
+    """The likely edges with this left `child`."""
     parent, symbol, end = above
     b, start, middle = child
     rows, inside, width = grammar.rows, chart.inside, chart.inside.shape[2]

@@ -7,7 +7,7 @@ import numpy as np
 from parsing_ext.forests.forest import NOTHING, TOP, Forest, prune, tagged
 from parsing_ext.forests.inside_outside import blank_scores, inside_outside, set_leaf
 from parsing_ext.forests.scaling import IMPOSSIBLE
-from parsing_ext.gaps.network import edge_factors
+from parsing_ext.gaps import edge_factors
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference.chart import fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.lexicon.lexicon import Substates, Tables, Words
-from parsing_ext.sparse_rows import Design, product, softmax
+from parsing_ext.sparse_rows import SparseRows, product, softmax
 from treebanks.kernels.jit import exact_kernel, helper
 
 
@@ -13,7 +13,7 @@ class Leaves(NamedTuple):
     """Some (word, tag) pairs, ready for any grammar's `Substates`."""
 
     tags: np.ndarray  # int64 [leaves]
-    design: Design  # over the rows of `Substates.weights`
+    design: SparseRows  # over the rows of `Substates.weights`
     entries: np.ndarray  # int32 [leaves]
     own: np.ndarray  # float32 [leaves]: 1 / (c(w,t) + κ)
     guessed: np.ndarray  # float32 [leaves]: κ / (c(w,t) + κ)
@@ -53,7 +53,7 @@ def select(tables: Tables, words: Words, positions: np.ndarray, tags: np.ndarray
         strength = words.backoff[word, tag] + tables.substate_strength
         own[leaf] = np.float32(1) / (tables.entry_counts[entries[leaf]] + strength)
         guessed[leaf] = own[leaf] * strength
-    design = Design(columns, values, dense * tag_count + len(keys))
+    design = SparseRows(columns, values, dense * tag_count + len(keys))
     return Leaves(tags, design, entries, own, guessed, tag_scores)
 
 

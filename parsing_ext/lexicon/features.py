@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.sparse_rows import Design
+from parsing_ext.sparse_rows import SparseRows
+from parsing_ext.storage.archive import Archive, Fields, require
 from treebanks.vectors.word_vectors import WordVectors
 
 RECENT_WORDS = 1 << 13  # whose spelling is remembered: most tokens of any text
@@ -79,6 +80,24 @@ class Features:
         unused = np.zeros((1 if vectors is None else vectors.dim + 1, 0), np.float32)
         return cls(templates, sorted(names), vectors, unused, np.zeros((0, 0), np.float32))
 
+    def fields(self) -> Fields:
+        return {
+            "templates": self.templates,
+            "features": self.names,
+            "lexicon_has_vectors": self.vectors is not None,
+            "vector_projection": self.projection,
+            "bucket_edges": self.edges,
+        }
+
+    @classmethod
+    def load(cls, archive: Archive, vectors: WordVectors | None) -> "Features":
+        vectors = vectors if archive["lexicon_has_vectors"] else None
+        dim, templates = 0 if vectors is None else vectors.dim, archive.strings("templates")
+        projection = archive.array("vector_projection", np.float32, dim + 1, None if dim else 0)
+        edges = archive.array("bucket_edges", np.float32, None, None)
+        require(set(templates) <= set(TEMPLATES) and len(edges) in (0, dim), "features")
+        return cls(templates, archive.strings("features"), vectors, projection, edges)
+
     @property
     def dense(self) -> int:
         """The features that every word has: a constant, then the projected vector."""
@@ -98,7 +117,7 @@ class Features:
     def _numbers(self) -> dict[str | None, int]:
         return dict(zip(self.names, range(self.size - len(self.names), self.size), strict=True))
 
-    def encode(self, forms: Sequence[Form]) -> Design:
+    def encode(self, forms: Sequence[Form]) -> SparseRows:
         """A row for each form. Its first `dense` slots are the dense features, in order."""
         number, templates = self._numbers.get, tuple(self.templates)
         spelling = [[number(name, 0) for name in _spell_out(templates, form)] for form in forms]
@@ -118,4 +137,4 @@ class Features:
         values[:, 0] = 1
         values[:, self.dense :] = columns[:, self.dense :] > 0
         columns[:, : self.dense] = np.arange(self.dense)
-        return Design(columns, values, self.size)
+        return SparseRows(columns, values, self.size)

@@ -16,8 +16,23 @@ import numpy as np
 
 from parsing_ext.lexicon.features import RECENT_WORDS, Features, Form
 from parsing_ext.lexicon.signatures import SIGNATURES
-from parsing_ext.sparse_rows import Design, softmax
+from parsing_ext.sparse_rows import SparseRows, softmax
+from parsing_ext.storage.archive import Archive, Fields, require
+from parsing_ext.storage.packing import pack
 from treebanks.kernels.jit import exact_kernel
+from treebanks.kernels.simd import padded
+
+IGNORE_COUNTS = 1e12  # as the substate strength
+_NUMBERS = ("substate_strength", "smoothing", "guessed_mass")
+_LISTS = (
+    "words",
+    "classes",
+    "entry_keys",
+    "entry_counts",
+    "strengths",
+    "tag_shares",
+    "sparse_keys",
+)
 
 
 def form_of(word: str, initial: bool, signatures: str, known: Container[str]) -> Form:
@@ -47,7 +62,7 @@ class Tables(NamedTuple):
 class Words(NamedTuple):
     """What all grammars know about some words."""
 
-    features: Design
+    features: SparseRows
     entries: np.ndarray  # int32 [words, tags]
     backoff: np.ndarray  # float32 [words, tags]: h·P̂(t|w)
     scores: np.ndarray  # float32 [words, tags]: P(t|w)/P(t)
@@ -78,6 +93,32 @@ class Lexicon:
     substate_strength: float
     smoothing: float  # α
     guessed_mass: float = 1.0  # an unknown word keeps its best tags up to this probability
+
+    def fields(self) -> Fields:
+        own = {name: getattr(self, name) for name in (*_LISTS, *_NUMBERS)}
+        return own | self.features.fields() | {"tag_weights": pack(self.tag_weights)}
+
+    @classmethod
+    def load(cls, archive: Archive, signatures: str, tags: int, features: Features) -> "Lexicon":
+        words, classes = archive.strings("words"), archive.strings("classes")
+        require(words and all(words) and signatures in SIGNATURES, "words")
+        rows = len(words) + len(classes) + 1
+        entry_keys = archive.indices("entry_keys", np.int64, (rows - 1) * tags, None)
+        lexicon = cls(
+            signatures=signatures,
+            words=words,
+            classes=classes,
+            entry_keys=entry_keys,
+            entry_counts=archive.array("entry_counts", np.float32, len(entry_keys) + 1),
+            strengths=archive.array("strengths", np.float32, rows),
+            tag_shares=archive.array("tag_shares", np.float32, tags),
+            features=features,
+            tag_weights=archive.weights("tag_weights", features.size, padded(tags)),
+            sparse_keys=archive.indices("sparse_keys", np.int64, features.size * tags, None),
+            **{name: float(archive[name]) for name in _NUMBERS},
+        )
+        require((lexicon.strengths > 0).all() and (lexicon.tag_shares > 0).all(), "lexicon")
+        return lexicon
 
     @property
     def tag_count(self) -> int:
@@ -132,7 +173,7 @@ class Lexicon:
 
 
 @exact_kernel
-def _score_tags(tables: Tables, rows: np.ndarray, features: Design, guess: np.ndarray) -> Words:
+def _score_tags(tables: Tables, rows: np.ndarray, features: SparseRows, guess: np.ndarray) -> Words:
     """`rows` are the words' own, int [words]; `guess` is P̂, float32 [words, padded tags]."""
     shape = len(rows), len(tables.tag_shares)
     entries = np.empty(shape, np.int32)

@@ -1,0 +1,1 @@
+"""The span scorer: a network's second opinion on each bracket."""

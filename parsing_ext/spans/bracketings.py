@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from parsing_ext.inference.chart import cell_of
+from parsing_ext.forests.forest import cell_of
 from treebanks.kernels.jit import kernel
 
 

@@ -1,1 +1,1 @@
-"""Model files and checkpoints."""
+"""The container that models and checkpoints are kept in."""

@@ -4,7 +4,13 @@ from parsing_ext.storage.archive import Archive
 
 
 def _from_1(archive: Archive) -> None:
-    settings = archive.header["settings"]
+    header = archive.header
+    settings = header["settings"]
+    parts = {name: header[f"has_{name}"] for name in ("projection", "gaps")}
+    parts["scorer"] = settings["span_scorer"]
+    header["parts"] = [name for name, present in parts.items() if present]
+    if "dev_f1" not in header["facts"]:  # its curve was the one for all models, and not fitted
+        header["calibration"] = None
     settings["uncapped"] = settings["lexicon"] == "pooled"
 
 
@@ -13,5 +19,5 @@ FORMAT = len(_STEPS) + 1
 
 
 def migrate(archive: Archive) -> None:
-    for step in _STEPS[archive.header["format"] - 1 :]:
+    for step in _STEPS[archive["format"] - 1 :]:
         step(archive)

@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.lexicon.lexicon import Substates
-from parsing_ext.storage.archive import read_archive, write_archive
+from parsing_ext.storage.archive import Fields, read_archive, write_archive
 from parsing_ext.training.rounds import State
 from treebanks.support.errors import SynparseError
-from treebanks.support.files import StrPath, check_output
+from treebanks.support.files import StrPath, check_output, write_bytes
 
 _FORMAT = 1
 
@@ -27,24 +25,24 @@ def check_checkpoint(path: StrPath, inputs: Iterable[object] = ()) -> None:
 
 
 def save_checkpoint(path: Path, fingerprint: str, rounds: int, states: list[State]) -> None:
-    arrays: dict[str, np.ndarray] = {}
+    fields: Fields = {"fingerprint": fingerprint, "rounds": rounds, "grammars": len(states)}
     for number, (grammar, substates, frequencies, paths) in enumerate(states):
         parts = [*grammar, *substates, frequencies, paths]
-        arrays |= {f"{number}/{place}": part for place, part in enumerate(parts)}
-    header = {"fingerprint": fingerprint, "rounds": rounds, "grammars": len(states)}
-    write_archive(path, "checkpoint", _FORMAT, header, arrays, compress=False)
+        fields |= {f"{number}/{place}": part for place, part in enumerate(parts)}
+    with write_bytes(path) as stream:
+        write_archive(stream, "checkpoint", _FORMAT, fields, compress=False)
 
 
 def load_checkpoint(path: Path, fingerprint: str) -> tuple[int, list[State]]:
     """The rounds done and each grammar's state, if `fingerprint` names the same training run."""
     with read_archive(path, "checkpoint", _FORMAT) as archive:
-        if archive.header["fingerprint"] != fingerprint:
+        if archive["fingerprint"] != fingerprint:
             raise SynparseError(
                 "it comes from other trees, vectors or settings; leave out `resume` to start anew"
             )
         states = []
-        for number in range(archive.header["grammars"]):
-            *parts, frequencies, paths = archive.group(f"{number}/").values()
+        for number in range(archive["grammars"]):
+            *parts, frequencies, paths = archive.part(number).arrays().values()
             cut = len(Grammar._fields)
             states.append(State(Grammar(*parts[:cut]), Substates(*parts[cut:]), frequencies, paths))
-        return archive.header["rounds"], states
+        return archive["rounds"], states

@@ -22,7 +22,11 @@ _NONE = -1
 
 
 class Block(NamedTuple):
-    """Some trees as one forest. Items are: the leaves, an empty right child a tree, the rest."""
+    """Some trees as one forest.
+
+    Its items are all the leaves, then one per tree that stands for the missing right child of its
+    unary rules, then the phrases.
+    """
 
     edges: np.ndarray  # int32 [edges, 4], tree by tree
     roots: np.ndarray  # int32 [trees]
@@ -37,6 +41,9 @@ class FlatTreebank:
     chains: set[Chain]  # the unary chains that the trees show
     uses: Uses
     blocks: list[Block]
+    signatures: str
+    sentences: list[np.ndarray]  # each tree's uses, int [words]
+    gaps: np.ndarray  # int [gaps, 3]: the binary rule that divides each two neighbouring words
 
 
 class _Nodes(NamedTuple):
@@ -46,9 +53,10 @@ class _Nodes(NamedTuple):
     branches: np.ndarray  # int [edges, 3]: parent, left and right node, top down
     leaves: np.ndarray  # int [leaves, 2]: node and use
     roots: np.ndarray  # int [trees + 1]: ends with the number of nodes
+    right_children: np.ndarray  # int [gaps]: the largest node that starts after each gap
 
 
-def flatten(trees: Iterable[Tree], signatures: str) -> FlatTreebank:
+def flatten(trees: Iterable[Tree], signatures: str | None = None) -> FlatTreebank:
     names, found, nodes = _walk(trees)
     frequency = np.bincount(nodes.symbols)
     order = sorted(range(len(names)), key=lambda s: (names[s][0], -frequency[s], names[s][1]))
@@ -65,11 +73,18 @@ def flatten(trees: Iterable[Tree], signatures: str) -> FlatTreebank:
     edge_starts = np.searchsorted(np.maximum.accumulate(nodes.branches[:, 0]), nodes.roots)
     blocks = -(-edge_starts[-1] // _EDGES_PER_BLOCK)
     cuts = np.unique(np.searchsorted(edge_starts, np.linspace(0, edge_starts[-1], blocks + 1)))
+    signatures = signatures or ("english" if {"NN", "IN"} <= set(skeleton.tags) else "general")
+    tree_of_leaf = np.searchsorted(nodes.roots, nodes.leaves[:, 0], "right")
+    branch_of = np.zeros(len(symbols), np.intp)  # of each right child
+    branch_of[nodes.branches[:, 2].clip(0)] = np.arange(len(triples))
     return FlatTreebank(
-        skeleton,
-        _seen_chains(nodes),
-        _collect_uses(found, nodes, skeleton, signatures),
-        [_block(nodes, edge_starts, rule_of, range(a, b)) for a, b in pairwise(cuts)],
+        skeleton=skeleton,
+        chains=_seen_chains(nodes),
+        uses=_collect_uses(found, nodes, skeleton, signatures),
+        blocks=[_block(nodes, edge_starts, rule_of, range(a, b)) for a, b in pairwise(cuts)],
+        signatures=signatures,
+        sentences=np.split(nodes.leaves[:, 1], np.flatnonzero(np.diff(tree_of_leaf)) + 1),
+        gaps=triples[branch_of[nodes.right_children]],
     )
 
 
@@ -80,7 +95,7 @@ def _walk(trees: Iterable[Tree]) -> tuple[list[tuple[int, str]], list[tuple], _N
     symbols: list[int] = []
     branches: list[int] = []
     leaves: list[int] = []
-    roots = []
+    roots, right_children = [], []
     for tree in trees:
         roots.append(len(symbols))
         stack = [(tree, len(symbols))]
@@ -92,6 +107,8 @@ def _walk(trees: Iterable[Tree]) -> tuple[list[tuple[int, str]], list[tuple], _N
                 key = (node.word, initial and node.word[0].isupper(), node.label)
                 leaves += (number, found.setdefault(key, len(found)))
                 initial = False
+                if stack:
+                    right_children.append(stack[-1][1])
                 continue
             first, children = len(symbols), binary_children(node)
             branches += (number, first, first + 1 if len(children) == 2 else _NONE)
@@ -107,6 +124,7 @@ def _walk(trees: Iterable[Tree]) -> tuple[list[tuple[int, str]], list[tuple], _N
         np.array(branches).reshape(-1, 3),
         np.array(leaves).reshape(-1, 2),
         np.array([*roots, len(symbols)]),
+        np.array(right_children, np.intp),
     )
     return list(names), list(found), nodes
 

@@ -58,7 +58,8 @@ def command(
     if str(file) == STANDARD_STREAM and sys.stdin.isatty():
         jobs = 1  # threads read ahead, and a person waits for each tree before typing more
 
-    from parsing_ext.api.parser import Parser
+    from parsing_ext.api.parser import Parser, analyse
+    from parsing_ext.inference.engine import Options
     from synparse.cli.parse_report import reported
     from treebanks.formats.read_sentences import read_sentences
     from treebanks.formats.write_parses import write_parses
@@ -72,6 +73,6 @@ def command(
         sections=sections,
         skip_invalid=skip_invalid,
     )
-    parses = parser.analyse(sentences, k_best=k_best, jobs=jobs, fast=fast, decoder=decoder)
+    parses = analyse(parser, sentences, Options(k_best, fast, decoder), jobs)
     with write_text(output) as stream:
         write_parses(reported(parses, not stream.isatty()), stream, layout, k_best=k_best)

@@ -2,8 +2,9 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -74,8 +75,7 @@ def command(
     """
     if output is None and folds is None:
         raise SynparseError("name the model file to write with --output")
-    inputs = [treebanks, embeddings, dev]
-    check_output(output, inputs)
+    check_output(output, [treebanks, embeddings, dev])
     checkpoint = None if output is None or is_stream(output) else Path(f"{output}.checkpoint")
     if resume and output is not None and checkpoint is None:
         raise SynparseError("--resume needs a file as --output, since the checkpoint is beside it")
@@ -85,47 +85,40 @@ def command(
     if folds is not None and len(betas) > 1:
         raise SynparseError("--folds takes one value of --beta")
 
-    from embeddings.files.load_save import load_vectors
-    from parsing_ext.api.train import cross_validate, train_parser
-    from parsing_ext.training.checkpoint import check_checkpoint
-    from parsing_ext.training.train import check_settings
+    from parsing_ext.api.train import Training
+    from parsing_ext.training.stages import Execution
     from synparse.cli.evalb_text import format_summary
-    from treebanks.formats.read_trees import read_treebank
 
-    shared: dict[str, Any] = {
-        "lexicon": lexicon,
-        "splits": splits,
-        "grammars": grammars,
-        "span_scorer": span_scorer,
-        "oov": oov,
-        "signatures": signatures,
-        "neighbours": neighbours,
-        "uncapped": uncapped,
-        "features": None if features is None else features.replace(",", " ").split(),
-        "buckets": buckets,
-        "seed": seed,
-    }
-    for value in betas:
-        check_settings(Settings(beta=value, **shared), embeddings is not None)
-    if checkpoint is not None:
-        check_checkpoint(checkpoint, inputs)
-
-    reading: dict[str, Any] = {"encoding": encoding, "skip_invalid": skip_invalid}
-    trees = read_treebank(treebanks, limit=limit, sections=sections, **reading)
-    held_out = None if dev is None else read_treebank(dev, **reading)
-    shared |= {
-        "embeddings": embeddings and load_vectors(embeddings, encoding=encoding),
-        "jobs": jobs,
-    }
+    settings = Settings(
+        lexicon=lexicon,
+        splits=splits,
+        grammars=grammars,
+        span_scorer=span_scorer,
+        oov=oov,
+        signatures=signatures,
+        neighbours=neighbours,
+        uncapped=uncapped,
+        features=None if features is None else features.replace(",", " ").split(),
+        buckets=buckets,
+        seed=seed,
+    )
+    training = Training(
+        treebanks,
+        embeddings,
+        dev,
+        [replace(settings, beta=value) for value in betas],
+        Execution(jobs, checkpoint, resume),
+        limit=limit,
+        sections=sections,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+    )
     if folds is not None:
-        summary = format_summary(cross_validate(trees, folds, beta=betas[0], **shared))
+        summary = format_summary(training.cross_validate(folds))
         with suppress(BrokenPipeError):  # the model is still wanted
             print(summary)
     if output is not None:
-        parser = train_parser(
-            trees, dev=held_out, beta=betas, checkpoint=checkpoint, resume=resume, **shared
-        )
-        parser.save(output)
+        training.parser().save(output)
         if checkpoint is not None:
             checkpoint.unlink(missing_ok=True)
             log.info(f"Wrote {output}.")

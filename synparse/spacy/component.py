@@ -1,8 +1,8 @@
 """The spaCy component. spaCy imports this for every pipeline, so importing it does no work."""
 
+import io
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
@@ -43,13 +43,15 @@ class Component:
         return Parser.load(self.model)
 
     def __call__(self, doc: Doc) -> Doc:
+        from parsing_ext.api.parser import analyse
+        from parsing_ext.inference.engine import Options
         from treebanks.text.sentence import Sentence
 
         if not doc.has_annotation("SENT_START"):
             self._mark_sentences(doc)
         spans = list(doc.sents)
         sentences = [Sentence([t.text for t in span if is_word(t)]) for span in spans]
-        parses = self.parser.analyse(sentences, jobs=self.jobs, fast=self.fast)
+        parses = analyse(self.parser, sentences, Options(fast=self.fast), self.jobs)
         store_parses(doc, zip(spans, parses, strict=True))
         return doc
 
@@ -73,11 +75,14 @@ class Component:
         return self
 
     def to_bytes(self, *, exclude: Any = ()) -> bytes:
-        with TemporaryDirectory() as folder:
-            self.to_disk(folder)
-            return Path(folder, _MODEL_FILE).read_bytes()
+        from parsing_ext.model_file import write_model
+
+        write_model(self.parser.model, stream := io.BytesIO())
+        return stream.getvalue()
 
     def from_bytes(self, data: bytes, *, exclude: Any = ()) -> "Component":
-        with TemporaryDirectory() as folder:
-            Path(folder, _MODEL_FILE).write_bytes(data)
-            return self.from_disk(folder)
+        from parsing_ext.api.parser import Parser
+        from parsing_ext.model_file import load_model
+
+        self.parser = Parser(load_model(data))
+        return self

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 from tree_tools import parse_tree
 
-from parsing_ext.api.held_out import parse_trees
 from parsing_ext.api.parser import Parser
 from parsing_ext.api.train import train_parser
 from parsing_ext.forests.forest import Forest
-from parsing_ext.gaps.network import edge_factors
+from parsing_ext.gaps import edge_factors
+from parsing_ext.training.held_out import parse_trees
 from treebanks.evalb.scoring import evalb
 
 
@@ -21,11 +21,11 @@ def test_a_binary_edge_takes_its_three_symbols_at_its_own_gap():
 
 def test_the_network_helps_and_survives_saving(trees, dev, vectors, tmp_path):
     parser = train_parser(trees, embeddings=vectors, splits=0, grammars=1)
-    parses = parse_trees(parser, dev, 1)
-    without = parse_trees(Parser(replace(parser.model, gaps=None)), dev, 1)
+    parses = parse_trees(parser.model, dev, 1)
+    without = parse_trees(replace(parser.model, gaps=None), dev, 1)
     assert evalb(dev, parses).f1 > evalb(dev, without).f1 + 1
     parser.save(tmp_path / "m")
-    assert parse_trees(Parser.load(tmp_path / "m"), dev, 1) == parses
+    assert parse_trees(Parser.load(tmp_path / "m").model, dev, 1) == parses
     assert parser.parse(["Yes"]).leaves() == ["Yes"]  # it has no gap
 
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import synparse
-from parsing_ext.api.held_out import parse_trees
 from parsing_ext.lexicon.emission import emit, select
 from parsing_ext.lexicon.features import Form
 from parsing_ext.lexicon.nearest import NearestWords
@@ -11,6 +10,7 @@ from parsing_ext.lexicon.trainers.featured import FeaturedLexicon
 from parsing_ext.lexicon.trainers.regression import minimise
 from parsing_ext.settings import Settings
 from parsing_ext.training.flat_treebank import flatten
+from parsing_ext.training.held_out import parse_trees
 from treebanks.vectors.word_vectors import WordVectors
 
 
@@ -65,7 +65,7 @@ def test_a_very_large_beta_gives_the_count_lexicon(trees, dev, vectors):
     assert np.array_equal(
         counts.model.members[0].substates.counts, pooled.model.members[0].substates.counts
     )
-    assert parse_trees(counts, dev, 1) == parse_trees(pooled, dev, 1)
+    assert parse_trees(counts.model, dev, 1) == parse_trees(pooled.model, dev, 1)
 
 
 def test_pooling_is_equation_one(trees, vectors):

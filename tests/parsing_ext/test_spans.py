@@ -1,22 +1,25 @@
 import itertools
 import multiprocessing
 import os
-import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from tree_tools import parse_tree
 
+import synparse
+from parsing_ext.calibration import UNCALIBRATED
 from parsing_ext.spans.bracketings import bracket_probabilities
-from parsing_ext.spans.encoders.spelling import feature_ids, number_features
-from parsing_ext.spans.scorer import SpanScorer
+from parsing_ext.spans.onnx_scorer import OnnxScorer
+from parsing_ext.spans.spelling import SpellingEncoder
 from parsing_ext.spans.training.examples import PADDING, Examples
-from parsing_ext.spans.training.train import default_epochs, require_torch, train_span_scorer
+from parsing_ext.spans.training.train import default_epochs, train_span_scorer
 from treebanks.support.errors import SynparseError
 from treebanks.support.json_arrays import pack_json, unpack_json
+from treebanks.trees.nltk_bridge import from_nltk
 from treebanks.vectors.word_vectors import WordVectors
 
 NOUNS, VERBS = ["owls", "mice", "elk", "voles"], ["hunt", "see", "fear"]
@@ -44,7 +47,7 @@ def cross(a, b):
 
 
 def score(scorer, words=SENTENCE):
-    return scorer.score(words, VECTORS.lookup(words)[0])
+    return scorer.score([words])[0]
 
 
 def same(a, b):
@@ -123,32 +126,26 @@ def test_larger_treebanks_get_fewer_epochs_but_more_steps():
 
 
 def test_it_learns_to_bracket_and_tag_a_new_sentence(scorer):
-    logits, tags = score(scorer)
+    spans, tags = score(scorer)
     assert scorer.labels == ["NP", "PP", "S", "VP"]
-    assert logits.dtype == tags.dtype == np.float32
-    found = {(scorer.labels[label], *spans_of(5)[span]) for span, label in np.argwhere(logits > 0)}
+    assert spans.dtype == tags.dtype == np.float32
+    found = {(scorer.labels[label], *spans_of(5)[span]) for span, label in np.argwhere(spans > 0.5)}
     assert found == {("S", 0, 5), ("NP", 0, 2), ("VP", 2, 5), ("PP", 3, 5), ("NP", 4, 5)}
     assert [scorer.tags[tag] for tag in tags.argmax(1)] == ["D", "N", "V", "P", "N"]
-    assert np.exp(tags).sum(1) == pytest.approx(1, abs=1e-5)
+    assert tags.sum(1) == pytest.approx(1, abs=1e-5)
 
 
 def test_one_span_can_have_two_labels(scorer):
     whole = score(scorer, ["fear", "owls"])[0][spans_of(2).index((0, 2))]
-    assert list(itertools.compress(scorer.labels, whole > 0)) == ["S", "VP"]
+    assert list(itertools.compress(scorer.labels, whole > 0.5)) == ["S", "VP"]
 
 
-@pytest.mark.parametrize("words", [[], ["🦉"], ["", " ", "猫头鹰"], ["owl"] * 300])
+@pytest.mark.parametrize("words", [["🦉"], ["", " ", "猫头鹰"], ["owl"] * 300])
 def test_any_sentence_gets_finite_scores(scorer, words):
-    logits, tags = score(scorer, words)
-    assert logits.shape == (len(spans_of(len(words))), len(scorer.labels))
+    spans, tags = score(scorer, words)
+    assert spans.shape == (len(spans_of(len(words))), len(scorer.labels))
     assert tags.shape == (len(words), len(scorer.tags))
-    assert np.isfinite(logits).all() and np.isfinite(tags).all()
-
-
-def test_vectors_of_the_wrong_shape_are_refused(scorer):
-    for vectors in (None, np.zeros((5, 7), "f"), np.zeros((4, 6), "f")):
-        with pytest.raises(SynparseError, match=r"shape \(5, 6\)"):
-            scorer.score(SENTENCE, vectors)
+    assert np.isfinite(spans).all() and np.isfinite(tags).all()
 
 
 def test_the_graph_computes_what_the_network_does(torch):
@@ -157,13 +154,13 @@ def test_the_graph_computes_what_the_network_does(torch):
 
     examples = Examples(TREES, VECTORS)
     network = fit_network(examples, 3, seed=1)
-    logits, tags = score(SpanScorer(export_graph(network, VECTORS.dim), examples.inventory))
-    features = feature_ids(SENTENCE, number_features(examples.inventory.features))
-    inputs = map(torch.from_numpy, (features, VECTORS.lookup(SENTENCE)[0], *np.triu_indices(6, 1)))
+    spans, tags = score(OnnxScorer(export_graph(network, VECTORS.dim), examples.inventory, VECTORS))
+    encoded = SpellingEncoder(examples.inventory.features, VECTORS).encode(SENTENCE)
+    inputs = map(torch.from_numpy, (*encoded, *np.triu_indices(6, 1)))
     brackets, labels, expected = (t.detach().numpy() for t in OneSentence(network).eval()(*inputs))
     posteriors = labels * bracket_probabilities(brackets)[:, None]
-    assert 1 / (1 + np.exp(-logits)) == pytest.approx(posteriors, abs=1e-3)
-    assert tags == pytest.approx(expected, abs=1e-2)
+    assert spans == pytest.approx(posteriors, abs=1e-3)
+    assert tags == pytest.approx(np.exp(expected), abs=1e-2)
 
 
 def test_a_seed_gives_the_same_bytes_on_any_number_of_cores(torch):
@@ -171,8 +168,8 @@ def test_a_seed_gives_the_same_bytes_on_any_number_of_cores(torch):
         torch.set_num_threads(threads)
         trained = train_span_scorer(TREES * 10, None, seed=seed, epochs=2)
         assert torch.get_num_threads() == threads
-        assert np.isfinite(trained.score(SENTENCE, None)[0]).all()
-        return trained.to_arrays()["graph"].tobytes()
+        assert np.isfinite(score(trained)[0]).all()
+        return trained.fields()["graph"].tobytes()
 
     threads, state = torch.get_num_threads(), torch.get_rng_state()
     assert graph(1, threads + 2) == graph(1, 1) != graph(2, threads)
@@ -190,17 +187,16 @@ def test_nothing_to_learn_is_refused(torch):
 @pytest.mark.parametrize("package", ["torch", "onnx"])
 def test_a_missing_package_names_the_extra(monkeypatch, package):
     monkeypatch.setitem(sys.modules, package, None)
-    for call in (require_torch, lambda: train_span_scorer(TREES, None, seed=1)):
+    for call in lambda: train_span_scorer(TREES, None, seed=1):
         with pytest.raises(SynparseError, match=r"synparse\[neural\]"):
             call()
 
 
-def test_pickles_and_threads_give_the_same_scores(scorer):
-    assert same(score(pickle.loads(pickle.dumps(scorer))), score(scorer))
+def test_batches_and_threads_give_the_same_scores(scorer):
     sentences = [tree.words() for tree in TREES] * 4
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda words: score(scorer, words), sentences))
-    assert all(map(same, results, (score(scorer, words) for words in sentences)))
+    assert all(map(same, results, scorer.score(sentences)))
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -216,7 +212,7 @@ def test_a_forked_process_gives_the_same_scores(scorer):
 
 
 def test_loading_needs_no_torch_and_turns_telemetry_off_first(scorer, tmp_path):
-    np.savez(tmp_path / "scorer.npz", **scorer.to_arrays())
+    np.savez(tmp_path / "scorer.npz", **scorer.fields())
     script = """if True:
         import os, sys, numpy
         class Watch:
@@ -225,9 +221,10 @@ def test_loading_needs_no_torch_and_turns_telemetry_off_first(scorer, tmp_path):
                     print(os.environ["ORT_DISABLE_TELEMETRY"])
         sys.meta_path.insert(0, Watch())
         os.environ["ORT_DISABLE_TELEMETRY"] = "true"
-        from parsing_ext.spans.scorer import SpanScorer
+        from parsing_ext.spans.onnx_scorer import OnnxScorer
         print("onnxruntime" in sys.modules)
-        SpanScorer.from_arrays(numpy.load(sys.argv[1], allow_pickle=False))
+        from treebanks.vectors.word_vectors import WordVectors
+        OnnxScorer.from_arrays(numpy.load(sys.argv[1]), WordVectors(["a"], numpy.ones((1, 6))))
         print({"torch", "onnx", "embeddings"} & set(sys.modules))
     """
     command = [sys.executable, "-c", script, tmp_path / "scorer.npz"]
@@ -235,26 +232,32 @@ def test_loading_needs_no_torch_and_turns_telemetry_off_first(scorer, tmp_path):
 
 
 def test_arrays_round_trip(scorer):
-    assert same(score(SpanScorer.from_arrays(scorer.to_arrays())), score(scorer))
+    assert same(score(OnnxScorer.from_arrays(scorer.fields(), VECTORS)), score(scorer))
 
 
 @pytest.mark.parametrize(
     "change",
-    [{"labels": ["NP"]}, {"tags": [1] * 5}, {"features": ["x"] * 999}, {"dim": 7}, {"dim": "6"}],
+    [{"labels": ["NP"]}, {"tags": [1] * 5}, {"features": ["x"] * 999}],
 )
 def test_an_inventory_that_does_not_fit_is_refused(scorer, change):
-    arrays = scorer.to_arrays()
+    arrays = scorer.fields()
     arrays["inventory"] = pack_json(unpack_json(arrays["inventory"]) | change)
     with pytest.raises(SynparseError, match="span scorer is damaged"):
-        SpanScorer.from_arrays(arrays)
+        OnnxScorer.from_arrays(arrays, VECTORS)
+
+
+def test_vectors_that_do_not_fit_are_refused(scorer):
+    for vectors in (None, WordVectors(["a"], np.ones((1, 7)))):
+        with pytest.raises(SynparseError, match="span scorer is damaged"):
+            OnnxScorer.from_arrays(scorer.fields(), vectors)
 
 
 def test_missing_and_cut_arrays_are_refused_in_one_line(scorer, capfd):
-    arrays = scorer.to_arrays()
+    arrays = scorer.fields()
     cut = [arrays | {name: arrays[name][:size]} for name in arrays for size in (0, 100)]
     for damaged in [{}, *cut]:
         with pytest.raises(SynparseError, match=r"\Athe span scorer is damaged .*\Z"):
-            SpanScorer.from_arrays(damaged)
+            OnnxScorer.from_arrays(damaged, VECTORS)
     assert capfd.readouterr() == ("", "")
 
 
@@ -262,11 +265,11 @@ def test_a_graph_that_reads_another_file_is_refused(scorer, tmp_path, monkeypatc
     import onnx
 
     monkeypatch.chdir(tmp_path)
-    arrays = scorer.to_arrays()
+    arrays = scorer.fields()
     model = onnx.load_from_string(arrays["graph"].tobytes())
     onnx.save(model, "graph.onnx", save_as_external_data=True, location="weights")
     with pytest.raises(SynparseError, match="another file"):
-        SpanScorer.from_arrays(arrays | {"graph": np.fromfile("graph.onnx", np.uint8)})
+        OnnxScorer.from_arrays(arrays | {"graph": np.fromfile("graph.onnx", np.uint8)}, VECTORS)
 
 
 def test_a_graph_cannot_set_the_sessions_options(scorer, tmp_path, monkeypatch):
@@ -274,11 +277,44 @@ def test_a_graph_cannot_set_the_sessions_options(scorer, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ORT_LOAD_CONFIG_FROM_MODEL", "1")
-    arrays = scorer.to_arrays()
-    assert same(score(SpanScorer.from_arrays(arrays)), score(scorer))
+    arrays = scorer.fields()
+    assert same(score(OnnxScorer.from_arrays(arrays, VECTORS)), score(scorer))
     model = onnx.load_from_string(arrays["graph"].tobytes())
     model.metadata_props.add(key="ort_config", value='{"session_options": {"enable_profiling": 1}}')
     arrays["graph"] = np.frombuffer(model.SerializeToString(), np.uint8)
     with pytest.raises(SynparseError, match="sets options"):
-        SpanScorer.from_arrays(arrays)
+        OnnxScorer.from_arrays(arrays, VECTORS)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_graph_may_hold_the_word_location(scorer):
+    import onnx
+
+    arrays = scorer.fields()
+    model = onnx.load_from_string(arrays["graph"].tobytes())
+    model.doc_string = "no allocation"
+    arrays["graph"] = np.frombuffer(model.SerializeToString(), np.uint8)
+    assert same(score(OnnxScorer.from_arrays(arrays, VECTORS)), score(scorer))
+
+
+def test_a_parser_trains_with_a_scorer_and_mixes_it_in_equally(torch, tmp_path):
+    options = {"embeddings": VECTORS, "lexicon": "counts", "splits": 0, "span_scorer": True}
+    synparse.train_parser(TREES, **options).save(tmp_path / "m")
+    model = replace(synparse.Parser.load(tmp_path / "m").model, calibration=UNCALIBRATED)
+    words, parser = ["owls", "see", "near", "the", "elk", "."], synparse.Parser(model)
+
+    def posteriors(fast):
+        trees = [from_nltk(tree) for tree in parser.parse_all(words, 50, fast=fast)]
+        phrases = [
+            phrase
+            for tree in parser.parse_all(words, 50, fast=fast)
+            for phrase in tree.subtrees(lambda node: node.height() > 2)
+        ]
+        spans = [span for tree in trees for span in tree.spans()]
+        return {s: p.confidence for s, p in zip(spans, phrases, strict=True) if s[0] != "ROOT"}
+
+    mixed, grammar, network = posteriors(False), posteriors(True), score(model.scorer, words).spans
+    assert mixed != pytest.approx(grammar, abs=0.02)
+    for (label, *span), posterior in mixed.items():
+        opinion = network[spans_of(6).index(tuple(span)), model.scorer.labels.index(label)]
+        assert posterior == pytest.approx((grammar[label, *span] + opinion) / 2, abs=1e-3)

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import synparse
-from parsing_ext.api.held_out import parse_trees
 from parsing_ext.grammar.latent import valid_substates
 from parsing_ext.lexicon.emission import emit
 from parsing_ext.lexicon.trainers import counts
 from parsing_ext.settings import Settings
-from parsing_ext.training import flat_treebank, train
+from parsing_ext.training import flat_treebank, stages
 from parsing_ext.training.expectation import expect
+from parsing_ext.training.held_out import parse_trees
 from parsing_ext.training.rounds import GrammarTrainer
 from parsing_ext.training.schedule import Schedule
 
@@ -74,7 +74,7 @@ def test_a_round_merges_half_back_and_keeps_distributions(trees):
 
 @pytest.mark.parametrize(("size", "splits"), [(300, 2), (3000, 4), (18951, 5), (40000, 6)])
 def test_the_count_lexicon_splits_as_the_paper_does(size, splits):
-    assert Settings(lexicon="counts").resolved(size, ["NN"], False).splits == splits
+    assert Settings(lexicon="counts").resolved(size, False, False).splits == splits
 
 
 @pytest.mark.parametrize(("lexicon", "grammars"), [("counts", 1), ("learned", 2)])
@@ -91,7 +91,7 @@ def test_any_number_of_jobs_gives_the_same_bytes(trees, tmp_path, monkeypatch, l
 def test_resuming_gives_the_model_of_an_unbroken_run(cli, sample, tmp_path, monkeypatch):
     command = ["train", sample / "train.mrg", "--splits", 3, "--grammars", 2, "--output"]
     assert cli(*command, tmp_path / "whole").status == 0
-    save = train.save_checkpoint
+    save = stages.save_checkpoint
 
     def stop_after_two(path, fingerprint, rounds, states):
         save(path, fingerprint, rounds, states)
@@ -99,7 +99,7 @@ def test_resuming_gives_the_model_of_an_unbroken_run(cli, sample, tmp_path, monk
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(train, "save_checkpoint", stop_after_two)
+        patch.setattr(stages, "save_checkpoint", stop_after_two)
         assert cli(*command, tmp_path / "broken").status != 0
     assert not (tmp_path / "broken").exists()
     assert "other trees" in cli(*command, tmp_path / "broken", "--resume", "--seed", 9).err
@@ -111,7 +111,7 @@ def test_resuming_gives_the_model_of_an_unbroken_run(cli, sample, tmp_path, monk
 def test_splitting_and_vectors_help(trees, dev, vectors):
     def f1(**settings):
         parser = synparse.train_parser(trees[:150], grammars=2, **settings)
-        return synparse.evalb(dev, parse_trees(parser, dev, 1)).f1
+        return synparse.evalb(dev, parse_trees(parser.model, dev, 1)).f1
 
     assert f1(splits=0) < f1() < f1(embeddings=vectors)
 

@@ -6,6 +6,8 @@ import pytest
 from tree_tools import parse_tree
 
 import synparse
+from parsing_ext.api.parser import analyse
+from parsing_ext.inference.engine import Options
 from treebanks.text.sentence import Parse, Sentence
 
 spacy = pytest.importorskip("spacy")
@@ -32,7 +34,7 @@ def test_trees_are_the_parsers_over_spacys_tokens(nlp, model_path):
     doc = nlp(TEXT)
     assert [token.text for token in doc] == [token.text for token in nlp.make_doc(TEXT)]
     words = [["The", "owls", "hunt", "(", "small", ")", "mice", "."], ["Elk", "graze", "."]]
-    parses = synparse.Parser.load(model_path).analyse(map(Sentence, words))
+    parses = analyse(synparse.Parser.load(model_path), map(Sentence, words), Options(), 1)
     assert [parse_tree(tree).spans() for tree in trees(doc)] == [p.tree.spans() for p in parses]
     assert "-LRB-" in trees(doc)[0]
 

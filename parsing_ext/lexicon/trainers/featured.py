@@ -10,7 +10,7 @@ import numpy as np
 
 from parsing_ext.lexicon.emission import guess_substates
 from parsing_ext.lexicon.features import Features
-from parsing_ext.lexicon.lexicon import Lexicon
+from parsing_ext.lexicon.lexicon import IGNORE_COUNTS, Lexicon
 from parsing_ext.lexicon.trainers.protocol import Estimate, Uses
 from parsing_ext.lexicon.trainers.regression import feature_mass, fit_tags, minimise, seen_keys
 from parsing_ext.settings import Settings
@@ -20,7 +20,6 @@ _PENALTY = 1.0
 _STEPS = 3  # of L-BFGS in each M-step, which starts where the last one ended
 _KNOWN_BACKOFF = 0.0001
 _GUESSED_MASS = 0.9
-_IGNORE_COUNTS = 1e12  # as the strength of the guess
 
 
 class FeaturedLexicon:
@@ -39,7 +38,7 @@ class FeaturedLexicon:
             features=features,
             tag_weights=fit_tags(design, uses, uses.counts, _PENALTY),
             sparse_keys=seen_keys(design, list(range(1, design.columns.shape[1])), uses),
-            substate_strength=_IGNORE_COUNTS,
+            substate_strength=IGNORE_COUNTS,
             smoothing=0.0001,
             guessed_mass=_GUESSED_MASS,
         )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from parsing_ext.lexicon.trainers.protocol import Uses
-from parsing_ext.sparse_rows import Design, softmax
+from parsing_ext.sparse_rows import SparseRows, softmax
 from treebanks.kernels.simd import padded
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
@@ -59,13 +59,13 @@ def _direction(
     return direction
 
 
-def feature_mass(design: Design, importance: np.ndarray) -> np.ndarray:
+def feature_mass(design: SparseRows, importance: np.ndarray) -> np.ndarray:
     """Σ importance · value² for each feature, float32 [size, 1]: a softmax's curvature, roughly."""
     squares = design.values**2 * importance[:, None]
     return np.bincount(design.columns.ravel(), squares.ravel(), design.size).astype("f4")[:, None]
 
 
-def fit_tags(design: Design, uses: Uses, importance: np.ndarray, penalty: float) -> np.ndarray:
+def fit_tags(design: SparseRows, uses: Uses, importance: np.ndarray, penalty: float) -> np.ndarray:
     """Logistic regression from each use's features to its tag, float32 [features, padded tags]."""
     sizes = np.full(len(uses.tags), uses.tag_count, np.int32)
     gold = (np.arange(len(uses.tags)), uses.tags)
@@ -84,7 +84,7 @@ def fit_tags(design: Design, uses: Uses, importance: np.ndarray, penalty: float)
     )
 
 
-def seen_keys(design: Design, slots: list[int], uses: Uses) -> np.ndarray:
+def seen_keys(design: SparseRows, slots: list[int], uses: Uses) -> np.ndarray:
     """The sorted keys of the (feature, tag) pairs that the uses show in these slots."""
     keys = design.columns[:, slots].astype(np.int64) * uses.tag_count + uses.tags[:, None]
     return np.unique(keys[design.values[:, slots] > 0])

@@ -7,13 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.spans.encoders.spelling import (
-    UNKNOWN,
-    feature_ids,
-    number_features,
-    spelling_features,
-)
-from parsing_ext.spans.scorer import Inventory
+from parsing_ext.spans.onnx_scorer import Inventory
+from parsing_ext.spans.spelling import UNKNOWN, SpellingEncoder, spelling_features
 from treebanks.trees.tree import ROOT, Tree
 from treebanks.vectors.word_vectors import WordVectors
 
@@ -52,10 +47,6 @@ class Examples:
         self.chains = np.array(  # [chains, labels]
             [[label in chain for label in labels] for chain in chains], np.float32
         )
-        self.vectors = (  # [word types, dim]
-            np.zeros((len(words), 0), "f") if vectors is None else vectors.lookup(list(words))[0]
-        )
-
         counts = Counter(
             feature
             for tree in trees
@@ -63,8 +54,9 @@ class Examples:
             for feature in spelling_features(word)
         )
         features = [feature for feature, count in counts.most_common(_MAX_FEATURES) if count > 1]
+        # Both have a row for each word type.
+        self._features, self.vectors = SpellingEncoder(features, vectors).encode(list(words))
         self.inventory = Inventory(labels, list(tags), features, self.vectors.shape[1])
-        self._features = feature_ids(list(words), number_features(features))
         # Rare features are hidden most, so that training meets unknown ones as new text does.
         seen = np.array([0, *(counts[feature] for feature in features)])[self._features]
         self._chance_shown = (1 - _FEATURE_DROPOUT) * seen / (seen + 1)

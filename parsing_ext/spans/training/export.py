@@ -8,8 +8,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from parsing_ext.spans.encoders.spelling import FEATURES_PER_WORD
-from parsing_ext.spans.scorer import INPUTS, OUTPUTS
+from parsing_ext.spans.onnx_scorer import INPUTS, OUTPUTS
+from parsing_ext.spans.spelling import FEATURES_PER_WORD
 from parsing_ext.spans.training.network import SpanNetwork
 
 # A network is surer of its training trees than it should be of new text.
@@ -17,7 +17,7 @@ _TEMPERATURE = 1.25
 
 
 class OneSentence(nn.Module):
-    """The network with the inputs and outputs that `SpanScorer` expects."""
+    """The network with the inputs and outputs that `OnnxScorer` expects."""
 
     def __init__(self, network: SpanNetwork) -> None:
         super().__init__()
@@ -26,13 +26,13 @@ class OneSentence(nn.Module):
     def forward(
         self, features: Tensor, vectors: Tensor, starts: Tensor, ends: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        words = self.network.embed(features[:, None], vectors[:, None])
+        words = self.network.encoder.embed(features[:, None], vectors[:, None])
         chains, tags = self.network(words, starts, ends)
         chains = chains.squeeze(1) / _TEMPERATURE
         shares = chains.softmax(-1)
         # The log of the sum of exponentials, without taking them all a second time.
         brackets = chains.amax(-1) - shares.amax(-1).log()
-        return brackets, shares @ self.network.chains, tags.squeeze(1).log_softmax(-1)
+        return brackets, shares @ self.network.head.chains, tags.squeeze(1).log_softmax(-1)
 
 
 def export_graph(network: SpanNetwork, dim: int) -> bytes:

@@ -52,10 +52,10 @@ def _loss(network: SpanNetwork, batch: Batch, device: torch.device) -> Tensor:
     gaps = len(batch.tags) + 1
     starts, ends = np.triu_indices(gaps, 1)
     tags = tensor(batch.tags)
-    words = network.embed(tensor(batch.features), tensor(batch.vectors))
+    words = network.encoder.embed(tensor(batch.features), tensor(batch.vectors))
     # Short sentences repeat the closing mark. That is little, as a batch's lengths are alike, and
     # padded LSTMs train faster than packed ones. Parsing never pads.
-    words = torch.where(tags[..., None] == PADDING, network.closing, words)
+    words = torch.where(tags[..., None] == PADDING, network.encoder.closing, words)
     chain_logits, tag_logits = network(words, tensor(starts), tensor(ends))
     tag_loss = functional.cross_entropy(
         tag_logits.flatten(0, 1), tags.flatten(), ignore_index=PADDING, reduction="sum"

@@ -1,14 +1,17 @@
-"""The span scorer's network: a BiLSTM over words, and a small classifier over pairs of gaps."""
+"""The span scorer's network: a BiLSTM over words, and a small classifier over pairs of gaps.
+
+Tensors run over words or spans first, then over the sentences of a batch.
+"""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from parsing_ext.spans.encoders.spelling import UNKNOWN
+from parsing_ext.spans.spelling import UNKNOWN
 from parsing_ext.spans.training.examples import Examples
 
 _SPELLING_WIDTH = 96
-_LSTM_WIDTH = 160  # a direction
+_LSTM_WIDTH = 160  # per direction
 _LSTM_LAYERS = 2
 _SPAN_WIDTH = 128
 
@@ -18,8 +21,8 @@ _RECURRENT_DROPOUT = 0.2
 _SPAN_DROPOUT = 0.1
 
 
-class SpanNetwork(nn.Module):
-    """Tensors run over words or spans first, then over the sentences of a batch."""
+class LstmEncoder(nn.Module):
+    """From spelling and vectors to a state for each word, and one for each end of the sentence."""
 
     def __init__(self, examples: Examples) -> None:
         super().__init__()
@@ -33,11 +36,6 @@ class SpanNetwork(nn.Module):
             nn.LSTM(2 * _LSTM_WIDTH if layer else width, _LSTM_WIDTH, bidirectional=True)
             for layer in range(_LSTM_LAYERS)
         )
-        self.gap = nn.Linear(2 * _LSTM_WIDTH, 4 * _SPAN_WIDTH)
-        self.label = nn.Linear(_SPAN_WIDTH, len(inventory.labels))
-        self.register_buffer("chains", torch.from_numpy(examples.chains))
-        self.chain_bias = nn.Parameter(torch.full((len(examples.chains),), -3.0))
-        self.tag = nn.Linear(2 * _LSTM_WIDTH, len(inventory.tags))
 
         # Spaces differ in scale and offset; the network sees them all alike.
         self.has_vectors = bool(examples.vectors.any())
@@ -47,27 +45,19 @@ class SpanNetwork(nn.Module):
             self.spread = max(float((directions - self.centre).square().mean().sqrt()), 1e-3)
 
     def embed(self, features: Tensor, vectors: Tensor) -> Tensor:
-        """From [words, sentences, features] and [words, sentences, dim] to one vector a word."""
+        """From [words, sentences, features] and [words, sentences, dim] to one vector per word."""
         if self.has_vectors:
             vectors = (functional.normalize(vectors, dim=-1) - self.centre) / self.spread
         return torch.cat([self.spelling(features).sum(2), vectors], -1)
 
-    def forward(self, words: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits of chains [spans, sentences, chains] and of tags [words, sentences, tags]."""
+    def forward(self, words: Tensor) -> Tensor:
+        """[words + 2, sentences, width]"""
         edge = words[:1]
         states = torch.cat([self.opening.expand_as(edge), words, self.closing.expand_as(edge)])
         states = functional.dropout(states, _INPUT_DROPOUT, self.training)
         for layer in self.layers:
-            states = self._drop_units(self._recur(layer, states), _STATE_DROPOUT)
-        # A gap between words has the forward state from its left and the backward from its right.
-        gaps = torch.cat([states[:-1, :, :_LSTM_WIDTH], states[1:, :, _LSTM_WIDTH:]], -1)
-        left, left_factor, right, right_factor = self.gap(gaps).split(_SPAN_WIDTH, -1)
-        spans = left.index_select(0, starts) + right.index_select(0, ends)
-        spans = spans + left_factor.index_select(0, starts) * right_factor.index_select(0, ends)
-        spans = self._drop_units(spans.relu(), _SPAN_DROPOUT)
-        # A chain scores the sum of its labels, so rare chains learn from common ones.
-        weight, bias = self.chains @ self.label.weight, self.chains @ self.label.bias
-        return functional.linear(spans, weight, bias + self.chain_bias), self.tag(states[1:-1])
+            states = _drop_units(self._recur(layer, states), _STATE_DROPOUT * self.training)
+        return states
 
     def _recur(self, layer: nn.LSTM, inputs: Tensor) -> Tensor:
         """Run a layer with some recurrent weights dropped, which `nn.LSTM` has no option for."""
@@ -83,8 +73,43 @@ class SpanNetwork(nn.Module):
             train=self.training, bidirectional=True, batch_first=False,
         )[0]  # fmt: skip
 
-    def _drop_units(self, values: Tensor, rate: float) -> Tensor:
-        """Dropout with one mask for a whole sentence."""
-        if not self.training:
-            return values
-        return values * functional.dropout(torch.ones_like(values[:1]), rate)
+
+class SpanHead(nn.Module):
+    """From any encoder's states, whose first half looks left and whose second looks right."""
+
+    def __init__(self, examples: Examples, width: int) -> None:
+        super().__init__()
+        inventory = examples.inventory
+        self.gap = nn.Linear(width, 4 * _SPAN_WIDTH)
+        self.label = nn.Linear(_SPAN_WIDTH, len(inventory.labels))
+        self.register_buffer("chains", torch.from_numpy(examples.chains))
+        self.chain_bias = nn.Parameter(torch.full((len(examples.chains),), -3.0))
+        self.tag = nn.Linear(width, len(inventory.tags))
+
+    def forward(self, states: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits of chains [spans, sentences, chains] and of tags [words, sentences, tags]."""
+        half = self.tag.in_features // 2
+        # A gap between words has the forward state from its left and the backward from its right.
+        gaps = torch.cat([states[:-1, :, :half], states[1:, :, half:]], -1)
+        left, left_factor, right, right_factor = self.gap(gaps).split(_SPAN_WIDTH, -1)
+        spans = left.index_select(0, starts) + right.index_select(0, ends)
+        spans = spans + left_factor.index_select(0, starts) * right_factor.index_select(0, ends)
+        spans = _drop_units(spans.relu(), _SPAN_DROPOUT * self.training)
+        # A chain scores the sum of its labels, so rare chains learn from common ones.
+        weight, bias = self.chains @ self.label.weight, self.chains @ self.label.bias
+        return functional.linear(spans, weight, bias + self.chain_bias), self.tag(states[1:-1])
+
+
+class SpanNetwork(nn.Module):
+    def __init__(self, examples: Examples) -> None:
+        super().__init__()
+        self.encoder = LstmEncoder(examples)
+        self.head = SpanHead(examples, 2 * _LSTM_WIDTH)
+
+    def forward(self, words: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
+        return self.head(self.encoder(words), starts, ends)
+
+
+def _drop_units(values: Tensor, rate: float) -> Tensor:
+    """Dropout with one mask for a whole sentence."""
+    return values * functional.dropout(torch.ones_like(values[:1]), rate) if rate else values

@@ -1,25 +1,12 @@
 """Training a span scorer. Importing this module does not need torch."""
 
-import importlib
 from collections.abc import Sequence
 
-from parsing_ext.spans.scorer import SpanScorer
+from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.spans.training.examples import Examples
 from treebanks.support.errors import SynparseError
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors
-
-
-def require_torch() -> None:
-    """Refuse, before any work, to train without the packages that training needs."""
-    for package in ("torch", "onnx"):
-        try:
-            importlib.import_module(package)
-        except ImportError as error:
-            raise SynparseError(
-                f"training a span scorer needs {package}, from the `neural` extra: "
-                "pip install 'synparse[neural]'"
-            ) from error
 
 
 def default_epochs(trees: int) -> int:
@@ -29,9 +16,8 @@ def default_epochs(trees: int) -> int:
 
 def train_span_scorer(
     trees: Sequence[Tree], vectors: WordVectors | None, *, seed: int, epochs: int | None = None
-) -> SpanScorer:
+) -> OnnxScorer:
     """Train on normalised trees, on a GPU if torch has one and otherwise on one core."""
-    require_torch()
     from parsing_ext.spans.training.export import export_graph
     from parsing_ext.spans.training.fitting import fit_network
 
@@ -41,4 +27,4 @@ def train_span_scorer(
     if not examples.inventory.labels:
         raise SynparseError("the span scorer needs trees with at least one phrase below the root")
     network = fit_network(examples, epochs or default_epochs(len(trees)), seed)
-    return SpanScorer(export_graph(network, examples.inventory.dim), examples.inventory)
+    return OnnxScorer(export_graph(network, examples.inventory.dim), examples.inventory, vectors)

@@ -1,17 +1,13 @@
 """Fitting the gap network: Adam with dropout, on the binary rules of the training trees."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 
-from parsing_ext.gaps.network import ROLES, GapNetwork, windows
-from parsing_ext.grammar.skeleton import Skeleton
+from parsing_ext.gaps import ROLES, GapNetwork, windows
 from parsing_ext.lexicon.lexicon import Lexicon
 from parsing_ext.sparse_rows import softmax
 from parsing_ext.storage.packing import rounded
+from parsing_ext.training.flat_treebank import FlatTreebank
 from treebanks.kernels.simd import padded
-from treebanks.trees.binarise import binary_children
-from treebanks.trees.tree import Tree
 
 _MOST_TOKENS = 40_000  # on more, the grammars learn all that the network would add
 _UNITS = 192
@@ -19,32 +15,16 @@ _EPOCHS, _BATCH, _RATE = 10, 128, 0.015
 _KEPT = np.float32(0.7)  # by dropout
 
 
-def fit_gaps(
-    trees: Sequence[Tree], skeleton: Skeleton, lexicon: Lexicon, seed: int
-) -> GapNetwork | None:
+def fit_gaps(treebank: FlatTreebank, lexicon: Lexicon, seed: int) -> GapNetwork | None:
     """None where the network would not help."""
-    if lexicon.features.dense == 1 or lexicon.entry_counts.sum() > _MOST_TOKENS:
+    tokens = lexicon.entry_counts.sum()
+    if lexicon.features.dense == 1 or tokens > _MOST_TOKENS or not len(treebank.gaps):
         return None
-    numbers = {(label, n >= skeleton.first_tag): n for n, label in enumerate(skeleton.labels)}
-    rules = [rule for tree in trees for rule in _rules_by_gap(tree)]
-    if not rules:
-        return None
-    gold = np.array([[numbers[n.label, n.word is not None] for n in rule] for rule in rules])
-    sentences = (lexicon.look_up(lexicon.forms(tree.words())) for tree in trees)
-    inputs = np.vstack([windows(lexicon.dense_features(words)) for words in sentences])
-    network = _descend(inputs, gold, len(skeleton.labels), np.random.default_rng(seed))
+    dense = lexicon.dense_features(lexicon.look_up(treebank.uses.forms))
+    inputs = np.vstack([windows(dense[uses]) for uses in treebank.sentences])
+    symbols = len(treebank.skeleton.labels)
+    network = _descend(inputs, treebank.gaps, symbols, np.random.default_rng(seed))
     return GapNetwork(*map(rounded, network))
-
-
-def _rules_by_gap(tree: Tree) -> Iterator[tuple[Tree, ...]]:
-    stack: list[tuple[Tree, tuple[Tree, ...]]] = [(tree, ())]
-    while stack:
-        node, rule = stack.pop()  # only a right child comes with its rule
-        if rule:
-            yield rule
-        children = binary_children(node)
-        stack += [(child, (node, *children)) for child in children[1:]]
-        stack += [(child, ()) for child in children[:1]]
 
 
 def _descend(

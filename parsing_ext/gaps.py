@@ -10,8 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.forests.forest import LEFT, NOTHING, PARENT, RIGHT, START, SYMBOL, Forest
-from parsing_ext.sparse_rows import dense_design
+from parsing_ext.sparse_rows import dense_rows
+from parsing_ext.storage.archive import Archive, Fields, require
+from parsing_ext.storage.packing import pack
 from treebanks.kernels.jit import kernel
+from treebanks.kernels.simd import padded
 
 REACH = 2  # words on each side of a gap
 ROLES = (PARENT, LEFT, RIGHT)
@@ -22,10 +25,20 @@ class GapNetwork(NamedTuple):
     hidden: np.ndarray  # float32 [2 × REACH × a word's features, units]
     output: np.ndarray  # float32 [units, roles × padded symbols]
 
+    def fields(self) -> Fields:
+        return {"hidden": pack(self.hidden), "output": pack(self.output)}
+
+    @staticmethod
+    def load(archive: Archive, dense: int, symbols: int) -> "GapNetwork":
+        hidden = archive.weights("hidden", 2 * REACH * dense, None)
+        units = hidden.shape[1]
+        require(units == padded(units), "gaps")
+        return GapNetwork(hidden, archive.weights("output", units, len(ROLES) * padded(symbols)))
+
     def log_factors(self, words: np.ndarray) -> np.ndarray:
         """From dense features [words, n] to float32 [words − 1, roles, padded symbols]."""
-        units = np.maximum(dense_design(windows(words)).times(self.hidden), 0)
-        scores = dense_design(units).times(self.output)
+        units = np.maximum(dense_rows(windows(words)).times(self.hidden), 0)
+        scores = dense_rows(units).times(self.output)
         scores = scores.reshape(len(units), len(ROLES), self.output.shape[1] // len(ROLES))
         return np.clip(_WEIGHT * scores, -3, 3)
 

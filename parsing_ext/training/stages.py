@@ -1,30 +1,32 @@
-"""Training a whole model: the lexicon, each grammar of the ensemble, and the span scorer."""
+"""Training a model in stages: the grammars with their lexicon, and then the span scorer."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from parsing_ext.gaps.fitting import fit_gaps
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.lexicon.trainers.protocol import LexiconTrainer
-from parsing_ext.lexicon.trainers.registry import LEXICONS, load_lexicon, vector_use
+from parsing_ext.lexicon.trainers.registry import kind_of, load_trainer
 from parsing_ext.model import Model
 from parsing_ext.settings import Settings
+from parsing_ext.spans.training.train import train_span_scorer
 from parsing_ext.storage.packing import rounded
 from parsing_ext.training.checkpoint import load_checkpoint, save_checkpoint
 from parsing_ext.training.finishing import finish_member, project
 from parsing_ext.training.flat_treebank import FlatTreebank, flatten
+from parsing_ext.training.gap_fitting import fit_gaps
 from parsing_ext.training.rounds import GrammarTrainer, State
 from parsing_ext.training.schedule import Schedule
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log, task
 from treebanks.support.threads import count_jobs, ordered_map
 from treebanks.support.version import __version__
-from treebanks.text.habits import learn_habits
+from treebanks.text.habits import TokenHabits, learn_habits
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors, require_coverage
 
@@ -32,7 +34,7 @@ _ROUND_GROWTH = 1.7  # about how much longer a round takes than the one before
 
 
 @dataclass(frozen=True)
-class Run:
+class Execution:
     """How to train. None of it changes the model."""
 
     jobs: int | None = None
@@ -40,71 +42,95 @@ class Run:
     resume: bool = False
 
 
-def check_settings(settings: Settings, has_vectors: bool) -> None:
-    """Refuse, before any work, settings that cannot be met."""
-    use = vector_use(settings)
-    if settings.oov == "nearest" and not has_vectors:
-        raise SynparseError("`oov='nearest'` needs `embeddings`")
-    if not has_vectors and use in ("training", "needed"):
-        raise SynparseError(
-            f"`lexicon={settings.lexicon!r}` needs `embeddings` with these settings"
-        )
-    ignored = LEXICONS[settings.lexicon][2] == "none" and not settings.span_scorer
-    if has_vectors and ignored and settings.oov != "nearest":
-        raise SynparseError(
-            f"`lexicon={settings.lexicon!r}` uses `embeddings` only with `oov='nearest'`"
-        )
-    if settings.span_scorer:
-        from parsing_ext.spans.training.train import require_torch
+class Weighted(NamedTuple):
+    trees: Sequence[Tree]
+    times: int = 1  # that each tree counts
 
-        require_torch()
+
+class TrainingData(NamedTuple):
+    """The gold trees set the defaults and the tokens, and teach any stage that names no others."""
+
+    gold: Sequence[Tree]
+    grammars: Sequence[Weighted] = ()  # with their lexicon and gap network
+    scorer: Sequence[Weighted] = ()
+
+    def trees(self, stage: Sequence[Weighted]) -> Sequence[Tree]:
+        return [tree for trees, times in stage for tree in [*trees] * times] or self.gold
 
 
 def train_model(
-    trees: Sequence[Tree], settings: Settings, vectors: WordVectors | None, run: Run
+    data: TrainingData, settings: Settings, vectors: WordVectors | None, run: Execution
 ) -> Model:
-    check_settings(settings, vectors is not None)
-    if not trees:
+    """`settings` must have passed `check_vectors`."""
+    if not data.gold:
         raise SynparseError("there are no trees to train on")
-    tags = [leaf.label for tree in trees for leaf in tree.leaves()]
-    settings = settings.resolved(len(trees), tags, vectors is not None)
-    treebank = flatten(trees, str(settings.signatures))
-    uses = treebank.uses
-    facts = {"trees": len(trees), "tokens": len(tags), "treebank": _hash_treebank(treebank)}
+    settings = settings.resolved(len(data.gold), vectors is not None, kind_of(settings).ensemble)
+    treebank = flatten(data.trees(data.grammars), settings.signatures)
+    settings = replace(settings, signatures=treebank.signatures)
+    facts = _count(treebank)
     if vectors is not None:
-        counts = dict(zip(uses.words, uses.word_counts.astype(int).tolist(), strict=True))
-        coverage = require_coverage(vectors, counts)
-        if vectors.subwords is None and not vectors.settings:
-            log.info(
-                "Other words get no vector. If `synparse embed` made these, "
-                "their subwords belong beside them, in a .synparse.npz file."
-            )
+        coverage = _cover(treebank, vectors)
         vectors = WordVectors.from_arrays(vectors.to_arrays())  # as the model file keeps them
         facts |= {"vectors": _hash(vectors.matrix), "coverage": round(coverage, 4)}
+    model = train_grammars(treebank, settings, vectors, learn_habits(data.gold), facts, run)
+    if settings.span_scorer:
+        scorer = train_span_scorer(data.trees(data.scorer), vectors, seed=settings.seed)
+        model = replace(model, scorer=scorer, vectors=vectors)
+    return model
+
+
+def _count(treebank: FlatTreebank) -> dict[str, Any]:
+    tokens = sum(map(len, treebank.sentences))
+    return {
+        "trees": len(treebank.sentences),
+        "tokens": tokens,
+        "treebank": _hash_treebank(treebank),
+    }
+
+
+def _cover(treebank: FlatTreebank, vectors: WordVectors) -> float:
+    words, counts = treebank.uses.words, treebank.uses.word_counts.astype(int).tolist()
+    coverage = require_coverage(vectors, dict(zip(words, counts, strict=True)))
+    if vectors.subwords is None and not vectors.settings:
+        log.info(
+            "Other words get no vector. If `synparse embed` made these, "
+            "their subwords belong beside them, in a .synparse.npz file."
+        )
+    return coverage
+
+
+def train_grammars(
+    treebank: FlatTreebank,
+    settings: Settings,
+    vectors: WordVectors | None,
+    habits: TokenHabits,
+    facts: dict[str, Any],
+    run: Execution,
+) -> Model:
     # BLAS sums in an order that depends on its threads; ours are spent on trees and grammars.
     with threadpool_limits(1):
-        trainer = load_lexicon(settings.lexicon)(uses, settings, vectors)
-        states = _train_grammars(treebank, trainer, settings, run, f"{settings} {facts}")
+        trainer = load_trainer(settings)(treebank.uses, settings, vectors)
+        states = _run_rounds(treebank, trainer, settings, run, f"{settings} {facts}")
         closure = Closure(treebank.skeleton, find_chains(treebank.skeleton, treebank.chains))
         projection = project(states[0], closure, settings.splits or 0)
         members = [finish_member(states.pop(0), closure) for _ in range(len(states))]
-        gaps = fit_gaps(trees, treebank.skeleton, trainer.lexicon, settings.seed)
-    scorer = None
-    if settings.span_scorer:
-        from parsing_ext.spans.training.train import train_span_scorer
-
-        scorer = train_span_scorer(trees, vectors, seed=settings.seed)
+        gaps = fit_gaps(treebank, trainer.lexicon, settings.seed)
     lexicon = replace(trainer.lexicon, tag_weights=rounded(trainer.lexicon.tag_weights))
-    if lexicon.features.vectors is None and settings.oov != "nearest" and scorer is None:
-        vectors = None
-    habits = learn_habits(trees)
     return Model(
-        settings, facts, habits, closure, lexicon, members, projection, vectors, scorer, gaps
+        settings=settings,
+        facts=facts,
+        habits=habits,
+        closure=closure,
+        lexicon=lexicon,
+        members=members,
+        vectors=vectors if settings.oov == "nearest" else lexicon.features.vectors,
+        projection=projection,
+        gaps=gaps,
     )
 
 
-def _train_grammars(
-    treebank: FlatTreebank, lexicon: LexiconTrainer, settings: Settings, run: Run, inputs: str
+def _run_rounds(
+    treebank: FlatTreebank, lexicon: LexiconTrainer, settings: Settings, run: Execution, inputs: str
 ) -> list[State]:
     splits, grammars, jobs = settings.splits or 0, settings.grammars or 1, count_jobs(run.jobs)
     schedule = Schedule()

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from parsing_ext.spans.bracketings import bracket_probabilities
-from parsing_ext.spans.encoders.spelling import FEATURES_PER_WORD, feature_ids, number_features
+from parsing_ext.spans.protocol import SpanPosteriors
+from parsing_ext.spans.spelling import SpellingEncoder
+from parsing_ext.storage.archive import Fields
 from treebanks.support.errors import SynparseError
 from treebanks.support.json_arrays import pack_json, unpack_json
+from treebanks.vectors.word_vectors import WordVectors
 
 # The graph's inputs: int64 [words, features], float32 [words, dim], int64 [spans], int64 [spans].
 INPUTS = ("features", "vectors", "starts", "ends")
@@ -18,8 +21,9 @@ INPUTS = ("features", "vectors", "starts", "ends")
 # log-probabilities [words, tags].
 OUTPUTS = ("brackets", "labels", "tags")
 
-_LEAST_PROBABILITY = np.float32(1e-30)
-_MOST_PROBABILITY = np.float32(1 - 1e-6)
+# ONNX lets a tensor name a file to be read from, under the key "location". The byte before the
+# key ends its length, in any of the ways that protobuf can write 8.
+_NAMES_A_FILE = (b"\x08location", b"\x00location")
 
 
 @dataclass(frozen=True)
@@ -32,65 +36,44 @@ class Inventory:
     dim: int  # of the word vectors; 0 without them
 
 
-class SpanScorer:
-    """Gives each labelled span of a sentence its probability of being a phrase."""
+class OnnxScorer:
+    """A `SpanScorer`: an encoder makes a sentence's inputs, and the graph scores them."""
 
-    def __init__(self, graph: bytes, inventory: Inventory) -> None:
-        self.labels = inventory.labels
-        self.tags = inventory.tags
-        self.dim = inventory.dim
-        self._graph = graph
-        self._inventory = inventory
-        self._feature_ids = number_features(inventory.features)
+    def __init__(self, graph: bytes, inventory: Inventory, vectors: WordVectors | None) -> None:
+        self.labels, self.tags = inventory.labels, inventory.tags
+        self._graph, self._inventory = graph, inventory
+        self._encoder = SpellingEncoder(inventory.features, vectors)
         self._session = _open_session(graph)
 
-    def __reduce__(self) -> tuple[type, tuple[bytes, Inventory]]:
-        return SpanScorer, (self._graph, self._inventory)  # a session does not pickle
+    def score(self, batch: Sequence[Sequence[str]]) -> list[SpanPosteriors]:
+        found = []
+        for words in batch:
+            log_weights, spans, log_tags = self._run(*self._encoder.encode(words))
+            spans *= bracket_probabilities(log_weights).astype(np.float32)[:, None]
+            found.append(SpanPosteriors(spans, np.exp(log_tags)))
+        return found
 
-    def score(
-        self, words: Sequence[str], vectors: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Span logits [spans, labels] and tag log-probabilities [words, tags], both float32.
+    def _run(self, *encoded: np.ndarray) -> list[np.ndarray]:
+        starts, ends = np.array(np.triu_indices(len(encoded[0]) + 1, 1), np.int64)
+        return self._session.run(OUTPUTS, dict(zip(INPUTS, (*encoded, starts, ends), strict=True)))
 
-        `vectors` is [words, dim]. Spans are (start, end) in the order of
-        `np.triu_indices(len(words) + 1, 1)`. A logit's sigmoid is a posterior over whole trees,
-        so the probabilities of two crossing spans never sum to more than one.
-        """
-        if vectors is None:
-            vectors = np.zeros((len(words), 0), np.float32)
-        if vectors.shape != (len(words), self.dim):
-            raise SynparseError(
-                f"the span scorer needs word vectors of shape {(len(words), self.dim)}, "
-                f"not {vectors.shape}"
-            )
-        if not words:
-            return np.zeros((0, len(self.labels)), "f"), np.zeros((0, len(self.tags)), "f")
-        log_weights, posteriors, tags = self._run(feature_ids(words, self._feature_ids), vectors)
-        posteriors *= bracket_probabilities(log_weights).astype(np.float32)[:, None]
-        posteriors.clip(_LEAST_PROBABILITY, _MOST_PROBABILITY, out=posteriors)
-        return np.log(posteriors / (1 - posteriors)), tags
-
-    def _run(self, features: np.ndarray, vectors: np.ndarray) -> list[np.ndarray]:
-        starts, ends = np.array(np.triu_indices(len(features) + 1, 1), np.int64)
-        inputs = (features, np.asarray(vectors, np.float32), starts, ends)
-        return self._session.run(OUTPUTS, dict(zip(INPUTS, inputs, strict=True)))
-
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        """Pickle-free arrays."""
+    def fields(self) -> Fields:
         return {
             "graph": np.frombuffer(self._graph, np.uint8),
             "inventory": pack_json(asdict(self._inventory)),
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "SpanScorer":
-        """The checked inverse of `to_arrays`."""
+    def from_arrays(
+        cls, arrays: Mapping[str, np.ndarray], vectors: WordVectors | None
+    ) -> "OnnxScorer":
+        """The checked inverse of `fields`."""
         try:
             inventory = Inventory(**unpack_json(arrays["inventory"]))
             for names in (inventory.labels, inventory.tags, inventory.features):
                 if not isinstance(names, list) or not set(map(type, names)) <= {str}:
                     raise ValueError("its labels, tags and features are not lists of strings")
-            scorer = cls(arrays["graph"].tobytes(), inventory)
+            scorer = cls(arrays["graph"].tobytes(), inventory, vectors)
             scorer._check_graph()
         except ImportError:
             raise
@@ -101,8 +84,8 @@ class SpanScorer:
 
     def _check_graph(self) -> None:
         """Run two words that have the highest feature id."""
-        features = np.full((2, FEATURES_PER_WORD), len(self._inventory.features), np.int64)
-        outputs = self._run(features, np.ones((2, self.dim), np.float32))
+        features, vectors = self._encoder.encode(["a", "a"])
+        outputs = self._run(np.full_like(features, len(self._inventory.features)), vectors + 1)
         shapes = [(3,), (3, len(self.labels)), (2, len(self.tags))]
         if [output.shape for output in outputs] != shapes:
             raise ValueError("its network does not fit its labels and tags")
@@ -111,8 +94,7 @@ class SpanScorer:
 
 
 def _open_session(graph: bytes) -> Any:
-    # ONNX lets a tensor name a file to be read from, always under this key.
-    if b"location" in graph:
+    if any(key in graph for key in _NAMES_A_FILE):
         raise ValueError("its network refers to another file")
     if b"ort_config" in graph:  # it replaces our options under ORT_LOAD_CONFIG_FROM_MODEL=1
         raise ValueError("its network sets options of ONNX Runtime")

@@ -1,1 +1,0 @@
-"""The gap network: a second opinion on where binary rules divide."""

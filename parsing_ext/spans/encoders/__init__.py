@@ -1,1 +1,0 @@
-"""What a span scorer reads from words."""

@@ -1,0 +1,40 @@
+"""What the span scorer reads from a word: its letters and its vector."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from parsing_ext.lexicon.features import RECENT_WORDS
+from treebanks.vectors.word_vectors import WordVectors
+
+UNKNOWN = 0  # the id of every feature that training did not keep; its embedding stays zero
+FEATURES_PER_WORD = 8
+
+_DIGIT = re.compile(r"\d")
+_REPEATS = re.compile(r"(.)\1{2,}")
+
+
+@lru_cache(RECENT_WORDS)
+def spelling_features(word: str) -> tuple[str, ...]:
+    """The word in lower case, its shape, its suffixes and its prefixes, each marked by its kind."""
+    plain = _DIGIT.sub("0", word.lower())
+    shape = "".join("A" if c.isupper() else "a" if c.isalpha() else c for c in word)
+    shape = _REPEATS.sub(r"\1\1", _DIGIT.sub("0", shape))
+    suffixes = [f"s{size}:{plain[-size:]}" for size in (1, 2, 3, 4)]
+    prefixes = [f"p{size}:{plain[:size]}" for size in (2, 4)]
+    return f"w:{plain}", f"c:{shape}", *suffixes, *prefixes
+
+
+class SpellingEncoder:
+    def __init__(self, features: Sequence[str], vectors: WordVectors | None) -> None:
+        self._ids = {feature: number for number, feature in enumerate(features, UNKNOWN + 1)}
+        self._vectors = vectors
+
+    def encode(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Feature ids, int64 [words, FEATURES_PER_WORD], and vectors, float32 [words, dim]."""
+        number, space = self._ids.get, self._vectors
+        ids = [[number(name, UNKNOWN) for name in spelling_features(word)] for word in words]
+        vectors = np.zeros((len(words), 0), np.float32) if space is None else space.lookup(words)[0]
+        return np.array(ids, np.int64).reshape(len(words), FEATURES_PER_WORD), vectors
