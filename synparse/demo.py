@@ -12,7 +12,7 @@ from parsing_ext.inference.engine import Options
 from parsing_ext.training.held_out import parse_trees
 from treebanks.evalb.scoring import evalb
 from treebanks.formats.read_trees import read_trees
-from treebanks.formats.write_trees import format_pretty
+from treebanks.formats.write_trees import format_tree
 from treebanks.text.sentence import Sentence
 
 _METHODS = ("scode-subword", "scode")
@@ -56,4 +56,4 @@ def run_demo(sample: Path, jobs: int | None) -> Iterator[str]:
         parser, [Sentence.from_tokens(parser.tokeniser.tokens(_SENTENCE))], Options(), 1
     )
     assert parse.tree is not None
-    yield f"{format_pretty(parse.tree)}\n\n{_ENDING}"
+    yield f"{format_tree(parse.tree, pretty=True)}\n\n{_ENDING}"

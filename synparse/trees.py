@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from treebanks.formats import read_trees as reader
-from treebanks.formats.write_trees import format_pretty, format_tree
+from treebanks.formats.write_trees import format_tree
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, write_text
 from treebanks.trees.nltk_bridge import from_nltk, to_nltk
-from treebanks.trees.tree import Tree
 
 if TYPE_CHECKING:
     import nltk
@@ -33,8 +32,7 @@ def read_trees(
 
 
 def write_trees(trees: Iterable[Any], path: StrPath, *, pretty: bool = False) -> None:
-    """Write `nltk.Tree`s, one a line or indented. The file appears whole or not at all."""
-    write = format_pretty if pretty else format_tree
+    """Write `nltk.Tree`s, one per line or indented. The file appears whole or not at all."""
     with write_text(path) as stream:
         for tree in [trees] if hasattr(trees, "label") else trees:
-            stream.write(write(tree if isinstance(tree, Tree) else from_nltk(tree)) + "\n")
+            stream.write(format_tree(from_nltk(tree), pretty=pretty) + "\n")

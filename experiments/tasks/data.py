@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -14,11 +13,11 @@ from embeddings.corpus.text import respell, token_blocks
 from experiments.running.cache import Workspace
 from treebanks.data.masc import clean_masc
 from treebanks.formats.brackets import read_brackets
-from treebanks.formats.read_tagged import Tagged, count_tags
+from treebanks.formats.read_tagged import Tagged, bnc_sentences, count_tags
 from treebanks.formats.read_trees import read_trees
 from treebanks.formats.write_trees import format_tree
-from treebanks.support.errors import SynparseError, error_at
-from treebanks.support.files import list_files, open_bytes, plain_suffix, write_text
+from treebanks.support.errors import SynparseError
+from treebanks.support.files import list_files, plain_suffix, write_text
 from treebanks.text.habits import TokenHabits, learn_habits
 from treebanks.trees.annotation import recognise
 from treebanks.trees.normalise import normalise
@@ -96,23 +95,9 @@ def _sentences(
     if settings["input"] != "bnc":
         blocks = token_blocks(files, settings["input"], habits, settings["encoding"], 1)
     else:
-        blocks = respell(_bnc_sentences(files), habits) if habits else _bnc_sentences(files)
+        lines = (line for f in files if plain_suffix(f) == ".xml" for line in bnc_sentences(f))
+        blocks = respell(lines, habits) if habits else lines
     return (line.strip(" ") for block in blocks for line in block.split("\n") if line.strip(" "))
-
-
-def _bnc_sentences(files: list[Path]) -> Iterator[str]:
-    for file in (file for file in files if plain_suffix(file) == ".xml"):
-        with open_bytes(file) as stream:
-            try:
-                for _, element in ElementTree.iterparse(stream):
-                    if element.tag == "s":
-                        tokens = (each for each in element.iter() if each.tag in ("w", "c"))
-                        yield " ".join(
-                            w for each in tokens for w in "".join(each.itertext()).split()
-                        )
-                        element.clear()
-            except ElementTree.ParseError as error:
-                raise error_at(file, error.position[0], f"not well-formed XML ({error})") from error
 
 
 def read_tags(work: Workspace) -> dict[str, Any]:

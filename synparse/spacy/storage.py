@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treebanks.support.errors import SynparseError
-from treebanks.trees.tree import ROOT, Tree
+from treebanks.trees.tree import ROOT, Tree, from_spans
 
 if TYPE_CHECKING:  # spaCy is an extra, and `from synparse import *` reaches this module
     from spacy.tokens import Doc, Span, Token
@@ -78,24 +78,16 @@ def stored_trees(doc: Doc) -> Iterator[StoredTree]:
             tag, _ = record["tags"][bisect_left(tag_starts, end) - 1]
             words.append((token.i, token.i + 1, Tree(tag, word=token.text)))
     rows = [
-        (starts[start], ends[end], Tree(label, []))
+        (starts[start], ends[end], Tree(label))
         for label, start, end in record["phrases"]
         if start in starts and end in ends
     ]
     # A stable sort: at each token the phrases open, outermost first, and then comes the word.
     rows = sorted(rows + words, key=lambda row: row[0])
     extents = {id(node): (start, end) for start, end, node in rows}
-    tops: list[Tree] = []
-    stack: list[tuple[int, Any]] = [(len(doc), tops)]  # where a phrase ends, and its children
-    for start, end, node in rows:
-        while stack[-1][0] <= start:
-            stack.pop()
-        stack[-1][1].append(node)
-        if node.word is None:
-            stack.append((end, node.children))
     fallbacks = {starts.get(start) for start in record["fallbacks"]}
     # Sentences that a merge has joined have no ROOT, and their pieces stand alone.
-    return (StoredTree(top, extents, extents[id(top)][0] in fallbacks) for top in tops)
+    return (StoredTree(top, extents, extents[id(top)][0] in fallbacks) for top in from_spans(rows))
 
 
 def _text_edges(token: Token) -> tuple[int, int]:

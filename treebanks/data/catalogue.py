@@ -3,13 +3,11 @@
 import logging
 import os
 import shutil
-import tomllib
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
+from treebanks.data.tables import read_table
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log, task
 
@@ -38,10 +36,6 @@ class Dataset:
             if path.exists() and all((path / name).exists() for name in self.files):
                 return path
         return None
-
-
-def read_table(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("treebanks.data") / name).read_text(encoding="utf-8"))
 
 
 @cache

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from treebanks.text.habits import TokenHabits
 from treebanks.text.tokeniser import Tokeniser
 from treebanks.trees.labels import BRACKETS, ROUND_BRACKETS, SPEECH_UNIT_MARKS
-from treebanks.trees.tree import ROOT, Tree
+from treebanks.trees.tree import ROOT, Tree, rebuild
 
 # The revised Penn guidelines, which CRAFT follows, leave the hyphen on a bound prefix.
 _PREFIXES = (
@@ -57,9 +57,10 @@ def clean_masc(trees: Iterable[Tree]) -> Iterator[Tree]:
 
     The parts of a hyphenated word take the tags that they have most often in these same trees.
     """
-    repaired = [tree for tree in map(_repair_words, trees) if tree.children]
+    repaired = [copy for tree in trees if (copy := rebuild(tree, _repair)) and copy.children]
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for tree in repaired:
+        _direct_quotes(tree.leaves())
         for word, tag in tree.tagged():
             counts[word.lower()][tag] += 1
     usual_tags = {word: tags.most_common(1)[0][0] for word, tags in counts.items()}
@@ -70,18 +71,12 @@ def clean_masc(trees: Iterable[Tree]) -> Iterator[Tree]:
         yield Tree(ROOT, [_one_top(tree.children)])
 
 
-def _repair_words(tree: Tree) -> Tree:
-    """A copy with its words and tags repaired, less the marks that end a unit of speech."""
-    copies: dict[int, Tree] = {}
-    for node in reversed(list(tree.nodes())):
-        if node.word is None:
-            if children := [copies[id(child)] for child in node.children if id(child) in copies]:
-                copies[id(node)] = Tree(node.label, children)
-        elif not (node.label == "." and node.word in SPEECH_UNIT_MARKS):
-            copies[id(node)] = _repair_word(node.word, node.label)
-    copy = copies.get(id(tree), Tree(ROOT))
-    _direct_quotes(copy.leaves())
-    return copy
+def _repair(node: Tree, repaired: list[Tree | None]) -> Tree | None:
+    """None for a mark that ends a unit of speech, and for a phrase of nothing else."""
+    if node.word is None:
+        return Tree(node.label, children) if (children := list(filter(None, repaired))) else None
+    is_mark = node.label == "." and node.word in SPEECH_UNIT_MARKS
+    return None if is_mark else _repair_word(node.word, node.label)
 
 
 def _repair_word(word: str, tag: str) -> Tree:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
-from treebanks.data.catalogue import read_table
+from treebanks.data.tables import read_table
 from treebanks.support.files import write_bytes, write_text
 
 Downloads = dict[str, list[Path]]

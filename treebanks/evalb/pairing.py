@@ -8,20 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from treebanks.evalb.matching import Spans
+from treebanks.formats.conventions import Batch
 from treebanks.formats.read_trees import note_wordless
 from treebanks.support.errors import SynparseError
-from treebanks.trees.arrays import TreeArrays, running_total
+from treebanks.trees.arrays import running_total
 
 
 class Side:
     """All the trees of one source. `label_ids` numbers any label, and both sides share it."""
 
-    def __init__(
-        self,
-        name: str,
-        batches: Iterable[tuple[Path | None, TreeArrays]],
-        label_ids: Mapping[str, int],
-    ) -> None:
+    def __init__(self, name: str, batches: Iterable[Batch], label_ids: Mapping[str, int]) -> None:
         self.name = name
         self._files: list[Path | None] = []
         self._first_trees: list[int] = []

@@ -13,8 +13,8 @@ from typing import IO
 
 import numpy as np
 
+from treebanks.formats import layouts
 from treebanks.formats.bracket_text import BracketText, without_markup
-from treebanks.formats.layouts import ID_AND_TAB, layout_of_brackets, layout_of_line, starts_with_id
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.trees.arrays import TreeArrays, number, running_total
 from treebanks.trees.labels import ROOT_LABELS
@@ -29,12 +29,6 @@ _PIECE = re.compile(
     r"[\s)]*+([^(]*+)"
 )
 _TRACE_WITHOUT_BRACKETS = re.compile(r"\([^\s()]+ -NONE- ")  # MASC has `(NP -NONE- *)`
-# A phrase, a lone tagged word, or a failed parse; but not a title such as `(draft)`.
-_FIRST_TREE = re.compile(
-    r"\s*\((?:\s*[^\s()]*\s*(?:\(|$)|[^\s()]+\s+[^\s()]+\)\s*(?:\(|$)"
-    rf"|\s*(?:{'|'.join(sorted(ROOT_LABELS))})\s*\))"
-)
-_PART_OF_A_TREE = re.compile(r"\([^\s()]+ \([^\s()]+ [^\s()]+\)|\([^\s()]+ [^\s()]+\)\)")
 _UNCLOSED = "a comment that starts with /* or /~* is never closed"
 
 
@@ -149,7 +143,7 @@ def read_brackets(
         pieces = Pieces(without_markup(text))
         bounds = np.array(_find_blocks(pieces, finished) + [len(pieces)] * finished)
         valid = _valid_blocks(pieces, bounds)
-        if first and not valid.all() and (layout := layout_of_brackets(text)):
+        if first and not valid.all() and (layout := layouts.layout_of_brackets(text)):
             raise SynparseError(f"{name}: {layout}")
         first &= not len(valid)
         for block in np.flatnonzero(~valid).tolist():
@@ -179,15 +173,15 @@ def _skip_header(source: BracketText, name: object) -> tuple[str, int]:
         text = whole.lstrip("\n")
         line = following + len(whole) - len(text)
         following += whole.count("\n")
-        if layout := layout_of_line(text):
+        if layout := layouts.layout_of_line(text):
             raise NoTreesError(f"{name}: no bracketed trees; {layout}")
-        if starts_with_id(text):
-            raise error_at(name, line, ID_AND_TAB)
-        if _FIRST_TREE.match(text) or (text.startswith("(") and _PART_OF_A_TREE.search(text)):
+        if layouts.starts_with_id(text):
+            raise error_at(name, line, layouts.ID_AND_TAB)
+        if layouts.opens_tree(text):
             if damaged:
                 break
             return text.lstrip(), line
-        if not damaged and _PART_OF_A_TREE.search(text):
+        if not damaged and layouts.PART_OF_A_TREE.search(text):
             damaged = line
         if text.count("\t") == 9:
             cause = "it looks like CoNLL-U, which holds dependencies"

@@ -17,6 +17,8 @@ from treebanks.trees.arrays import TreeArrays
 from treebanks.trees.labels import category
 from treebanks.trees.leaves import Shape, split_lemma
 
+Batch = tuple[Path | None, TreeArrays]  # some trees, and their file if they have one
+
 _FEW_WORDS = 50  # a shorter file also goes by the files read with it
 _ENOUGH_WORDS = 2_000
 _MOST_WORDS_HELD = 1_000_000
@@ -68,20 +70,18 @@ class Evidence:
         return own._replace(helsinki=own.helsinki or usual.helsinki, lemmas=usual.lemmas)
 
 
-def with_conventions(
-    batches: Iterable[tuple[Path | None, TreeArrays]],
-) -> Iterator[tuple[Path | None, TreeArrays, Conventions]]:
+def with_conventions(batches: Iterable[Batch]) -> Iterator[tuple[Batch, Conventions]]:
     """Raw batches with their files' conventions. They wait until enough has been seen."""
     everything, own, current = Evidence(), Evidence(), None
-    held: list[tuple[Path | None, TreeArrays, Evidence]] = []
+    held: list[tuple[Batch, Evidence]] = []
 
-    def release() -> Iterator[tuple[Path | None, TreeArrays, Conventions]]:
+    def release() -> Iterator[tuple[Batch, Conventions]]:
         while held:
-            file, arrays, evidence = held.pop(0)
+            (file, arrays), evidence = held.pop(0)
             if evidence.indexed > max(1, 0.8 * evidence.words):
                 held.clear()
                 raise SynparseError(f"{file or 'the trees'}: {DISCONTINUOUS}")
-            yield file, arrays, evidence.conventions_among(everything)
+            yield (file, arrays), evidence.conventions_among(everything)
 
     try:
         for file, arrays in batches:
@@ -94,7 +94,7 @@ def with_conventions(
             found = _weigh(arrays)
             own.add(found)
             everything.add(found)
-            held.append((file, arrays, own))
+            held.append(((file, arrays), own))
             if own.settled:
                 yield from release()
     except SynparseError:

@@ -1,10 +1,11 @@
-"""Naming the layout of a text: bracketed trees, or one of their relatives that we do not read."""
+"""Naming the layout of a text: bracketed trees, a relative that we do not read, or word/TAG."""
 
 import re
 from pathlib import Path
 
 from treebanks.formats.bracket_text import BracketText, without_markup
 from treebanks.support.files import STANDARD_STREAM, open_text
+from treebanks.trees.labels import ROOT_LABELS
 
 SAMPLE_CHARACTERS = 1 << 15
 
@@ -20,11 +21,21 @@ _TELLING_LINES = {
     r"\s*+(?=<).*<(graph\s+root=|terminals>)": "it is TIGER XML",
 }
 _STARTS_WITH_ID = re.compile(r"[^()\t]*[^\s()] *\t\s*\([^\s()]*\s*\(")
-_NESTED = re.compile(r"\([^\s()]*+\s*+\([^\s()]++\s")
 _ANY_TEXT = re.compile(r"\(([^\s()]++)\s++[^\s()*]")
 _PHRASE = re.compile(r"(S|SBAR|SINV|SQ|(WH)?(NP|PP|ADJP|ADVP)|VP|QP|PRT)([-=].*)?")
 _WORD_IN_BRACKETS = re.compile(r"\([^\s()]++\s*+\([^\s()]++\)\s*+\)")
 _NUMBER_AS_WORD = re.compile(r"\([^\s()]++ \d++\)")
+
+# Signs of a tree. The more surely a file is meant as a treebank, the less is asked of it.
+# A phrase, a lone tagged word, or a failed parse; but not a title such as `(draft)`.
+_FIRST_TREE = re.compile(
+    r"\s*\((?:\s*[^\s()]*\s*(?:\(|$)|[^\s()]+\s+[^\s()]+\)\s*(?:\(|$)"
+    rf"|\s*(?:{'|'.join(sorted(ROOT_LABELS))})\s*\))"
+)
+PART_OF_A_TREE = re.compile(r"\([^\s()]+ \([^\s()]+ [^\s()]+\)|\([^\s()]+ [^\s()]+\)\)")
+_NESTED = re.compile(r"\([^\s()]*+\s*+\([^\s()]++\s")
+WORD_IN_A_PHRASE = re.compile(r"\([^\s()]*\s*\([^\s()]+\s+[^\s()]")
+PENN_OPENING = re.compile(r"\s*\((ROOT|TOP|S)?\s*\([A-Z][^\s()]*\s+\([A-Z][^\s()]*\s")
 
 
 def layout_of_line(line: str) -> str | None:
@@ -33,6 +44,17 @@ def layout_of_line(line: str) -> str | None:
         if re.match(pattern, line[:SAMPLE_CHARACTERS]):
             return f"{name}; convert it to Penn brackets"
     return None
+
+
+def opens_tree(line: str) -> bool:
+    """Whether a line of a treebank is the first after its header."""
+    return bool(_FIRST_TREE.match(line) or (line.startswith("(") and PART_OF_A_TREE.search(line)))
+
+
+def word_and_tag(token: str) -> tuple[str, str] | None:
+    """The halves of `word/TAG`. The word may have slashes of its own."""
+    word, _, tag = token.rpartition("/")
+    return (word, tag) if word and tag else None
 
 
 def starts_with_id(line: str) -> bool:

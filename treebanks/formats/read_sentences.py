@@ -8,12 +8,13 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import IO
 
-from treebanks.formats.layouts import holds_trees
+from treebanks.formats.layouts import PENN_OPENING, holds_trees, word_and_tag
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import (
     DEFAULT_ENCODING,
     STANDARD_STREAM,
     StrPath,
+    input_name,
     list_files,
     open_text,
 )
@@ -29,8 +30,6 @@ LONGEST_RECORD = 100_000  # characters in a line that is one sentence, and so is
 _FIELD = re.compile(r"[^ \t\n\r\f\v\ufeff]+")
 _ANY_FIELD = re.compile(r"[^\s\ufeff]+")
 _HOLDS_TREES = "holds trees; to parse their words, use `input='trees'`"
-_WORD_AND_TAG = re.compile(r"(.+)/([^/]+)")
-_TREE_START = re.compile(r"\s*\((ROOT|TOP|S)?\s*\([A-Z][^\s()]*\s+\([A-Z][^\s()]*\s")
 
 
 def read_sentences(
@@ -68,7 +67,7 @@ def read_sentences(
 def _read_file(
     path: Path, kind: str, tokeniser: Tokeniser, encoding: str, skip_invalid: bool
 ) -> Iterator[Sentence]:
-    name = "standard input" if str(path) == STANDARD_STREAM else path
+    name = input_name(path)
     if holds_trees(path, encoding):
         raise SynparseError(f"{name}: {_HOLDS_TREES}")
     with open_text(path, encoding) as stream:
@@ -96,7 +95,7 @@ def _checked_pieces(stream: IO[str], name: object, longest: int) -> Iterator[str
     for index, piece in enumerate(iter(partial(stream.readline, longest), "")):
         if "\0" in piece:
             raise SynparseError(f"{name}: has zero bytes; if it is text, name its `encoding`")
-        if index == 0 and _TREE_START.match(piece):
+        if index == 0 and PENN_OPENING.match(piece):
             raise SynparseError(f"{name}: {_HOLDS_TREES}")
         yield piece
 
@@ -156,7 +155,7 @@ def _token_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:
 
 
 def _tagged_records(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """A sentence at a time as word/TAG. A file may instead have a word, a tab and a tag a line."""
+    """A sentence at a time as word/TAG. A file may instead have a word, tab and tag per line."""
     blank = []
     for first in lines:
         if len(first[1]) > LONGEST_RECORD or _fields(first[1]):
@@ -166,7 +165,7 @@ def _tagged_records(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str
         yield from blank
         return
     columns = [token.text for token in _fields(first[1])]
-    if "\t" not in first[1].strip() or all(map(_WORD_AND_TAG.fullmatch, columns)):
+    if "\t" not in first[1].strip() or all(map(word_and_tag, columns)):
         yield from chain(blank, [first], lines)
         return
     for has_text, run in groupby(chain([first], lines), lambda row: not row[1].isspace()):
@@ -189,12 +188,12 @@ def _slashed(row: str) -> str:
 def _tagged_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:
     words, tags = [], []
     for token in _fields(line):
-        if not (pair := _WORD_AND_TAG.fullmatch(token.text)):
+        if not (pair := word_and_tag(token.text)):
             raise SynparseError(
                 f"expected word/TAG, or a word, a tab and a tag a line, not {token.text[:60]!r}"
             )
-        words.append(pair[1])
-        tags.append(pair[2])
+        words.append(pair[0])
+        tags.append(pair[1])
     return Sentence(words, tags or None, line=number)
 
 

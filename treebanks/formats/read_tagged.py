@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any, cast
 from xml.etree import ElementTree
 
+from treebanks.formats.layouts import WORD_IN_A_PHRASE, word_and_tag
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import (
     DEFAULT_ENCODING,
@@ -36,8 +37,8 @@ TagSource = StrPath | Iterable[Any] | Mapping[str, str] | Mapping[Tagged, int]
 
 _CONLLU_COLUMNS = 10
 _CONLLU_ROW = re.compile(r"^1(-\d+)?(\t[^\t\n]*){9}", re.MULTILINE)
-_TREE = re.compile(r"\([^\s()]*\s*\([^\s()]+\s+[^\s()]")
 _BNC = re.compile(r"<bncDoc|\sc5=")
+_BNC_TOKENS = ("w", "c")  # words and punctuation
 _SLASHED = re.compile(r"(?!.*://)[^/].*/.+")  # not an address or a full path
 _MARKUP = re.compile(r"[][]|=====+")  # the Penn Treebank's noun chunks and dividers
 _EXPECTED = "expected a treebank, BNC XML, CoNLL-U or word/TAG text"
@@ -180,7 +181,7 @@ def _format_of(path: Path, encoding: str, errors: str = "strict") -> str | None:
     tokens = [token for token in head.split() if not _MARKUP.fullmatch(token)]
     if sum(bool(_SLASHED.match(token)) for token in tokens) > len(tokens) / 2:
         return "slash"
-    return "treebank" if _TREE.search(head) else None
+    return "treebank" if WORD_IN_A_PHRASE.search(head) else None
 
 
 def _read_treebank(source: Any, encoding: str) -> Iterator[Tagged]:
@@ -190,16 +191,28 @@ def _read_treebank(source: Any, encoding: str) -> Iterator[Tagged]:
         yield from tree.tagged()
 
 
+def bnc_sentences(path: Path) -> Iterator[str]:
+    """Each sentence of a BNC file, with spaces between its tokens."""
+    for sentence in _bnc_elements(path, ("s",)):
+        tokens = ("".join(each.itertext()) for each in sentence.iter() if each.tag in _BNC_TOKENS)
+        yield " ".join(" ".join(tokens).split())
+
+
 def _read_bnc(path: Path, _encoding: str) -> Iterator[Tagged]:
     """A multi-word unit counts as its words; a word with an ambiguity tag is left out."""
+    for token in _bnc_elements(path, _BNC_TOKENS):
+        word, tag = "".join(token.itertext()).strip(), token.get("c5")
+        if word and tag and "-" not in tag:
+            yield _composed(word), tag
+
+
+def _bnc_elements(path: Path, wanted: tuple[str, ...]) -> Iterator[ElementTree.Element]:
     with open_bytes(path) as stream:  # XML names its own encoding
         try:
             for _, element in ElementTree.iterparse(stream):
-                if element.tag in ("w", "c"):
-                    word, tag = "".join(element.itertext()).strip(), element.get("c5")
-                    if word and tag and "-" not in tag:
-                        yield _composed(word), tag
-                elif element.tag == "s":
+                if element.tag in wanted:
+                    yield element
+                if element.tag == "s":
                     element.clear()
         except ElementTree.ParseError as error:
             raise error_at(path, error.position[0], f"not well-formed XML ({error})") from error
@@ -224,9 +237,8 @@ def _read_slash(path: Path, encoding: str) -> Iterator[Tagged]:
             if line.startswith(("*x*", "=====")):  # the Penn Treebank's headers and dividers
                 continue
             for token in _composed(line).rstrip("\n").replace("\t", " ").split(" "):
-                word, _, tag = token.rpartition("/")
-                if word and tag:
-                    yield word, _plain_tag(tag)
+                if pair := word_and_tag(token):
+                    yield pair[0], _plain_tag(pair[1])
                 elif token.strip() not in ("", "[", "]"):  # its marks of noun chunks
                     raise error_at(path, number, f"{token[:40]!r} is not of the form word/TAG")
 

@@ -7,23 +7,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from treebanks.formats.brackets import NoTreesError, read_brackets
-from treebanks.formats.conventions import with_conventions
+from treebanks.formats.conventions import Batch, with_conventions
 from treebanks.formats.penn_sections import select_sections
 from treebanks.formats.write_trees import escape
 from treebanks.support.errors import SynparseError
-from treebanks.support.files import (
-    DEFAULT_ENCODING,
-    STANDARD_STREAM,
-    StrPath,
-    list_files,
-    open_text,
-)
+from treebanks.support.files import DEFAULT_ENCODING, StrPath, input_name, list_files, open_text
 from treebanks.support.progress import log
-from treebanks.trees.annotation import Annotated, recognise
-from treebanks.trees.arrays import TreeArrays, to_arrays
+from treebanks.trees.annotation import recognise
+from treebanks.trees.arrays import to_arrays
 from treebanks.trees.nltk_bridge import from_nltk
 from treebanks.trees.normalise import normalise
 from treebanks.trees.tree import Tree
@@ -38,19 +32,19 @@ PAPERWORK = re.compile(
 )
 
 
+class Reading(TypedDict, total=False):
+    """The options of `read_arrays`, which the other readers pass on."""
+
+    encoding: str
+    sections: str | None
+    skip_invalid: bool
+
+
 def read_trees(
-    source: TreeSource,
-    *,
-    encoding: str = DEFAULT_ENCODING,
-    limit: int | None = None,
-    sections: str | None = None,
-    skip_invalid: bool = False,
+    source: TreeSource, *, limit: int | None = None, **options: Unpack[Reading]
 ) -> Iterator[Tree]:
     """Stream normalised trees under ROOT. Those with no words are left out and counted."""
-    numbered = read_numbered_trees(
-        source, encoding=encoding, limit=limit, sections=sections, skip_invalid=skip_invalid
-    )
-    return (tree for _, tree in numbered)
+    return (tree for _, tree in read_numbered_trees(source, limit=limit, **options))
 
 
 class Treebank(list[Tree]):
@@ -65,20 +59,14 @@ def read_treebank(source: TreeSource, *, limit: int | None = None, **options: An
 
 
 def read_numbered_trees(
-    source: TreeSource,
-    *,
-    encoding: str = DEFAULT_ENCODING,
-    limit: int | None = None,
-    sections: str | None = None,
-    skip_invalid: bool = False,
+    source: TreeSource, *, limit: int | None = None, **options: Unpack[Reading]
 ) -> Iterator[tuple[int, Tree]]:
     """Like `read_trees`, with each tree's first line, or its place among trees in memory."""
     if limit is not None and limit < 1:
         raise SynparseError(f"`limit` must be 1 or more, not {limit}")
-    batches = read_arrays(source, encoding=encoding, sections=sections, skip_invalid=skip_invalid)
     numbered = (
         pair
-        for _, arrays in batches
+        for _, arrays in read_arrays(source, **options)
         for pair in zip(arrays.lines.tolist(), arrays.trees(), strict=True)
     )
     kept = wordless = 0
@@ -104,58 +92,39 @@ def read_arrays(
     encoding: str = DEFAULT_ENCODING,
     sections: str | None = None,
     skip_invalid: bool = False,
-) -> Iterator[tuple[Path | None, TreeArrays]]:
+) -> Iterator[Batch]:
     """Normalised batches, wordless trees included, each with its file if it has one."""
-    annotated = read_annotated(
-        source, encoding=encoding, sections=sections, skip_invalid=skip_invalid
-    )
-    return ((file, normalise(batch)) for file, batch in annotated)
-
-
-def read_annotated(
-    source: TreeSource,
-    *,
-    encoding: str = DEFAULT_ENCODING,
-    sections: str | None = None,
-    skip_invalid: bool = False,
-) -> Iterator[tuple[Path | None, Annotated]]:
-    """Like `read_arrays`, with every node and label still in place."""
-    single = _is_path(source) or isinstance(source, Tree) or hasattr(source, "label")
+    single = _is_path(source) or hasattr(source, "label")
     items: Any = [source] if single else source
     for are_paths, run in groupby(enumerate(items, 1), lambda item: _is_path(item[1])):
         if are_paths:
             paths = [path for _, path in run]
             name = f"{paths[0]}{' and the rest' * (len(paths) > 1)}"
-            yield from _recognised(_read_files(paths, encoding, sections, skip_invalid), name)
+            yield from _normalised(_read_files(paths, encoding, sections, skip_invalid), name)
         elif sections is None:
-            yield from _recognised(_in_batches(run), "the trees")
+            yield from _normalised(_in_batches(run), "the trees")
         else:
             raise SynparseError("sections choose among files, not among trees in memory")
 
 
-def _recognised(
-    batches: Iterable[tuple[Path | None, TreeArrays]], name: str
-) -> Iterator[tuple[Path | None, Annotated]]:
+def _normalised(batches: Iterable[Batch], name: str) -> Iterator[Batch]:
     """Says once what it found, when the trees end or the caller has had enough of them."""
     found: Counter[str] = Counter()
     with suppress(GeneratorExit):
-        for file, arrays, conventions in with_conventions(batches):
+        for (file, arrays), conventions in with_conventions(batches):
             batch = recognise(arrays, conventions)
             if conventions.helsinki:
                 found["lemmas"] += len(batch.lemmas)
                 found["empty elements"] += int(batch.empty.sum())
                 found["IDs or comments"] += int(batch.note.sum())
-            yield file, batch
+            yield file, normalise(batch)
     if kinds := ", ".join(+found):
-        name = "standard input" if name == STANDARD_STREAM else name
-        log.info(f"Read {name} as Penn-Helsinki trees; not taken as words: {kinds}")
+        log.info(f"Read {input_name(name)} as Penn-Helsinki trees; not taken as words: {kinds}")
 
 
-def _in_batches(numbered: Iterator[tuple[int, Any]]) -> Iterator[tuple[None, TreeArrays]]:
+def _in_batches(numbered: Iterator[tuple[int, Any]]) -> Iterator[Batch]:
     while batch := list(islice(numbered, _TREES_PER_BATCH)):
-        arrays = to_arrays(
-            (place, tree if isinstance(tree, Tree) else from_nltk(tree)) for place, tree in batch
-        )
+        arrays = to_arrays((place, from_nltk(tree)) for place, tree in batch)
         labels, words = list(map(escape, arrays.labels)), list(map(escape, arrays.words))
         yield None, arrays._replace(labels=labels, words=words)
 
@@ -166,7 +135,7 @@ def _is_path(item: object) -> bool:
 
 def _read_files(
     paths: list[StrPath], encoding: str, sections: str | None, skip_invalid: bool
-) -> Iterator[tuple[Path, TreeArrays]]:
+) -> Iterator[Batch]:
     named = set(map(Path, paths))
     files = [f for f in list_files(paths) if f in named or not PAPERWORK.match(f.name)]
     if not files:

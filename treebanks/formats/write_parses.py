@@ -3,17 +3,15 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import IO, Any
 from unicodedata import normalize
 
 from treebanks.formats.svg import write_svg
-from treebanks.formats.write_trees import format_pretty, format_tree
+from treebanks.formats.write_trees import format_tree
 from treebanks.support.errors import SynparseError
 from treebanks.text.sentence import Parse
-from treebanks.trees.tree import Tree
-
-OUTPUT_FORMATS = ("ptb", "pretty", "jsonl", "svg")
+from treebanks.trees.tree import Tree, rebuild
 
 _SPACING = re.compile(r"[ \t\n\r\f\v]+")
 
@@ -45,11 +43,7 @@ def _tidy(tree: Tree) -> Tree:
     text = "/".join(tree.words())
     if text == _tidy_word(text):
         return tree
-    copies: dict[int, Tree] = {}
-    for node in reversed(list(tree.nodes())):
-        children = [copies[id(child)] for child in node.children]
-        copies[id(node)] = Tree(node.label, children, node.word and _tidy_word(node.word))
-    return copies[id(tree)]
+    return rebuild(tree, lambda old, new: Tree(old.label, new, old.word and _tidy_word(old.word)))
 
 
 def _tidy_word(word: str) -> str:
@@ -64,10 +58,11 @@ def _ptb(parse: Parse, k_best: int) -> str:
 
 
 def _pretty(parse: Parse, k_best: int) -> str:
-    return "".join(
-        (f"# {rank}: score {score:.4f}\n" if k_best > 1 else "") + format_pretty(tree) + "\n\n"
-        for rank, (score, tree) in enumerate(_ranked(parse, k_best), 1)
-    )
+    text = ""
+    for rank, (score, tree) in enumerate(_ranked(parse, k_best), 1):
+        heading = f"# {rank}: score {score:.4f}\n" if k_best > 1 else ""
+        text += f"{heading}{format_tree(tree, pretty=True)}\n\n"
+    return text
 
 
 def _jsonl(parse: Parse, k_best: int) -> str:
@@ -104,8 +99,5 @@ def _number(value: float | None) -> float | None:
     return round(float(value), 4) if value is not None and math.isfinite(value) else None
 
 
-_TEXT_FORMATS: dict[str, Callable[[Parse, int], str]] = {
-    "ptb": _ptb,
-    "pretty": _pretty,
-    "jsonl": _jsonl,
-}
+_TEXT_FORMATS = {"ptb": _ptb, "pretty": _pretty, "jsonl": _jsonl}
+OUTPUT_FORMATS = (*_TEXT_FORMATS, "svg")

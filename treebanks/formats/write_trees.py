@@ -11,17 +11,8 @@ def escape(text: str) -> str:
     return text if text.isalnum() else text.translate(_ESCAPES)
 
 
-def format_tree(tree: Tree) -> str:
-    """The tree on one line."""
-    return _format(tree, pretty=False)
-
-
-def format_pretty(tree: Tree) -> str:
-    """The tree with a phrase a line, indented by depth. Neighbouring words share a line."""
-    return _format(tree, pretty=True)
-
-
-def _format(tree: Tree, pretty: bool) -> str:
+def format_tree(tree: Tree, *, pretty: bool = False) -> str:
+    """On one line, or indented with one phrase per line and neighbouring words together."""
     parts: list[str] = []
     stack: list[Tree | None] = [tree]  # None closes a phrase
     depth, after_phrase = 0, False

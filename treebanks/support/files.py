@@ -36,6 +36,10 @@ def plain_suffix(path: StrPath) -> str:
     return (name.with_suffix("") if name.suffix in _COMPRESSORS else name).suffix
 
 
+def input_name(path: StrPath) -> str:
+    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+
+
 def list_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     """The files named, with each folder replaced by its visible files in name order.
 

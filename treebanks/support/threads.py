@@ -50,7 +50,7 @@ def ordered_map(
     jobs: int | None = None,
     ahead: int = 2,
 ) -> Iterator[Result]:
-    """A lazy `map` on threads, which reads at most `ahead` items a thread before its consumer."""
+    """A lazy `map` on threads, which reads at most `ahead` items per thread before its consumer."""
     jobs = count_jobs(jobs)
     items = _while_wanted(items)
     if jobs == 1:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import count, pairwise
+from itertools import count, pairwise, repeat
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from treebanks.trees.tree import ROOT, Tree
+from treebanks.trees.tree import ROOT, Tree, from_spans
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -69,21 +69,9 @@ class TreeArrays(NamedTuple):
         labels = np.array(self.labels, object)[self.label]
         words = np.array([*self.words, None], object)[self.word]
         for first, last in pairwise(self.bounds.tolist()):
-            siblings: list[Tree] = []
-            above: list[tuple[list[Tree], int]] = []
-            root, limit = Tree(ROOT, siblings), last
-            columns = (column[first:last].tolist() for column in (labels, words, self.end))
-            for label, word, end in zip(*columns, strict=True):
-                while end > limit:
-                    siblings, limit = above.pop()
-                if word is None:
-                    children: list[Tree] = []
-                    siblings.append(Tree(label, children))
-                    above.append((siblings, limit))
-                    siblings, limit = children, end
-                else:
-                    siblings.append(Tree(label, (), word))
-            yield root
+            rows = slice(first, last)
+            nodes = map(Tree, labels[rows].tolist(), repeat(()), words[rows].tolist())
+            yield Tree(ROOT, from_spans(zip(count(first), self.end[rows].tolist(), nodes)))
 
 
 def to_arrays(numbered: Iterable[tuple[int, Tree]]) -> TreeArrays:

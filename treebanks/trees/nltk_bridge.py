@@ -25,8 +25,10 @@ def to_nltk(tree: Tree, subclass: type | None = None) -> "nltk.Tree":
     return top[0]
 
 
-def from_nltk(tree: "nltk.Tree") -> Tree:
+def from_nltk(tree: "nltk.Tree | Tree") -> Tree:
     """The same tree, not normalised. Every word must be the only child of its tag."""
+    if isinstance(tree, Tree):
+        return tree
     top: list[Tree] = []
     stack = [(tree, top)]
     while stack:

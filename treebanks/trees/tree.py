@@ -1,9 +1,11 @@
 """The tree that every layer passes around. Nothing here recurses, so depth is no limit."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 ROOT = "ROOT"
+
+Built = TypeVar("Built")
 
 
 class Tree:
@@ -75,6 +77,14 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"<Tree {self.label}: {' '.join(self.words())}>"
+
+
+def rebuild(tree: Tree, make: Callable[[Tree, list[Built]], Built]) -> Built:
+    """Call `make` with each node and what it made of that node's children, from the words up."""
+    built: list[Built] = []
+    for node in reversed(list(tree.nodes())):
+        built.append(make(node, [built.pop() for _ in node.children]))
+    return built[0]
 
 
 def from_spans(rows: Iterable[tuple[int, float, Tree]]) -> list[Tree]:

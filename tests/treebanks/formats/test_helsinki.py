@@ -8,9 +8,10 @@ import pytest
 
 import synparse
 from treebanks.formats import brackets, conventions
-from treebanks.formats.read_trees import read_annotated, read_trees
+from treebanks.formats.read_trees import read_trees
 from treebanks.formats.write_trees import format_tree
 from treebanks.support.errors import SynparseError
+from treebanks.trees.annotation import Conventions, recognise
 
 GEESE = """( (IP-MAT (NP-SBJ (NS-N Geese-goose))
           (VBD flew-fly)
@@ -177,14 +178,13 @@ def test_raw_trees_in_memory():
     assert shown(iter(trees)) == ["(ROOT (META (N Chapters)))", GEESE_READ]
 
 
-def test_recognising_drops_nothing(write):
-    path = write(GEESE.replace("(VBD", "(NP *T*-1) (VBD"))
-    (batch,) = [batch for _, batch in read_annotated(path) if len(batch.empty)]
-    arrays = batch.arrays
-    assert [arrays.leaf(row) for row in batch.empty.nonzero()[0]] == [("NP", "*T*-1")]
-    assert [arrays.leaf(row) for row in batch.note.nonzero()[0]] == [("ID", "FEN,.1")]
-    lemmas = [batch.lemmas[word] for word in arrays.word if word in batch.lemmas]
-    assert lemmas == ["goose", "fly", "to", "long-mere", "."]
+def test_recognising_drops_nothing():
+    (raw,) = brackets.read_brackets(io.StringIO(GEESE.replace("(VBD", "(NP *T*-1) (VBD")), "text")
+    arrays, lemmas, empty, note = recognise(raw, Conventions(helsinki=True, lemmas=True))
+    assert [arrays.leaf(row) for row in empty.nonzero()[0]] == [("NP", "*T*-1")]
+    assert [arrays.leaf(row) for row in note.nonzero()[0]] == [("ID", "FEN,.1")]
+    found = [lemmas[word] for word in arrays.word if word in lemmas]
+    assert found == ["goose", "fly", "to", "long-mere", "."]
 
 
 def test_commands_see_the_real_words(write, cli, model_path):

@@ -144,7 +144,7 @@ def test_a_missing_bracket_among_trees_on_one_line(read):
         ("", "empty"),
         ("Owls hunt (mostly) at night.\n", "no bracketed trees"),
         ("# text = Go\n1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n\n", "CoNLL-U"),
-        ("(NP (NN café))".encode("latin-1"), "--encoding"),
+        ("(NP (NN café))".encode("latin-1"), "`encoding`"),
         (f"{OWLS[1:]}\n{ELK}\n", "line 1: .*opening bracket"),
     ],
 )

@@ -91,10 +91,10 @@ def test_tags(read):
         ("jsonl", '["Elk", 3]', "token 2 is not a string"),
         ("jsonl", '{"tokens": ["a"], "tags": []}', "1 tokens but 0 tags"),
         ("jsonl", '"\\ud83d"', "surrogate"),
-        ("text", "café au lait".encode("latin-1"), "--encoding"),
-        ("text", "Owls".encode("utf-16-le"), "--encoding"),
-        ("text", "( (S (NP (NNS Owls))))", "--input trees"),
-        ("words", "a", "unknown --input"),
+        ("text", "café au lait".encode("latin-1"), "`encoding`"),
+        ("text", "Owls".encode("utf-16-le"), "`encoding`"),
+        ("text", "( (S (NP (NNS Owls))))", "`input='trees'`"),
+        ("words", "a", "unknown `input`"),
     ],
 )
 def test_errors_name_the_cause(read, kind, content, message):

@@ -135,15 +135,16 @@ def test_tokens_cover_the_text_and_both_paths_agree(text, tokeniser):
     tokens = [token for sentence in sentences for token in sentence]
     assert all(text[token.start : token.end] == token.text for token in tokens)
     assert "".join("".join(token.text for token in tokens).split()) == "".join(text.split())
-    lengths = [len(words) for words in tokeniser.word_lists(text)]
-    assert lengths == [len(sentence) for sentence in sentences]
+    spellings = [tokeniser.spell([token.text for token in sentence]) for sentence in sentences]
+    assert list(tokeniser.word_lists(text)) == spellings
 
 
 def test_one_long_line_loses_nothing():
     assert spelled(PENN, "Owls hunt grey mice. " * 3000) == ["Owls hunt grey mice ."] * 3000
-    lengths = [len(words) for words in PENN.word_lists("owl " * 30_000)]
-    assert sum(lengths) == 30_000
-    assert max(lengths) <= BLOCK
+    words = [f"owl{number}" for number in range(30_000)]
+    sentences = list(PENN.word_lists(" ".join(words)))
+    assert [word for sentence in sentences for word in sentence] == words
+    assert max(map(len, sentences)) <= BLOCK
 
 
 @pytest.mark.parametrize("tokeniser", [PENN, REVISED, FRENCH])

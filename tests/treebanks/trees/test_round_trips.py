@@ -6,7 +6,7 @@ from tree_tools import binarise, collapse_repeats, parse_tree, unbinarise
 
 from treebanks.evalb.scoring import evalb
 from treebanks.formats.read_trees import read_trees
-from treebanks.formats.write_trees import format_pretty, format_tree
+from treebanks.formats.write_trees import format_tree
 from treebanks.trees.nltk_bridge import from_nltk, to_nltk
 from treebanks.trees.tree import ROOT, Tree
 
@@ -27,7 +27,7 @@ def test_read_binarise_unbinarise_and_write(seed, tmp_path):
     generator = random.Random(seed)
     trees = [random_tree(generator) for _ in range(30)]
     path = tmp_path / "trees"
-    text = "\n".join(generator.choice([format_tree, format_pretty])(tree) for tree in trees)
+    text = "\n".join(format_tree(tree, pretty=generator.choice([False, True])) for tree in trees)
     path.write_text(text, encoding="utf-8")
     assert list(read_trees(path)) == list(read_trees(trees)) == trees
     for tree in trees:
@@ -59,7 +59,7 @@ def test_any_word_is_written_so_that_it_reads_back():
 def test_pretty_layout():
     tree = parse_tree("(S (NP (DT The) (NNS elk)) (VP (VBP graze)) (. .))")
     expected = "(ROOT\n  (S\n    (NP (DT The) (NNS elk))\n    (VP (VBP graze))\n    (. .)))"
-    assert format_pretty(tree) == expected
+    assert format_tree(tree, pretty=True) == expected
 
 
 def test_depth_is_no_limit():

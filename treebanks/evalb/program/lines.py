@@ -1,4 +1,4 @@
-"""Reading a tree a line as the EVALB program does: nothing is cleaned and nothing is refused.
+"""Reading one tree per line as the EVALB program does: nothing is cleaned and nothing is refused.
 
 The treebank reader cannot serve here, because the report also has figures for malformed lines.
 """

@@ -59,7 +59,7 @@ def evalb_report(
     compact: bool = False,
     encoding: str = DEFAULT_ENCODING,
 ) -> Report:
-    """Score two files of a tree a line as EVALB does, or with `spmrl` as its SPMRL version does.
+    """Score two files, one tree per line, as EVALB does, or with `spmrl` its SPMRL version.
 
     `max_errors` and `cutoff` are -e and -c, and override the file. `charge_unparsed` and `compact`
     are -X and -L, which only the SPMRL version has, so they imply it.
