@@ -94,9 +94,8 @@ class Pieces:
         tops = np.flatnonzero(depth == 0)
         lines = self.line[rows][tops[:-1]] + first_line
         end = subtree_ends(depth)
-        return TreeArrays(
-            self.labels, self.words, self.label[rows], self.word[rows], end, tops, lines
-        )
+        label, word = self.label[rows], self.word[rows]
+        return TreeArrays(self.labels, self.words, label, word, end, tops, lines)
 
 
 def _cut(data: bytes) -> tuple[list[bytes], np.ndarray]:

@@ -19,7 +19,7 @@ from treebanks.support.progress import log
 from treebanks.trees.annotation import recognise
 from treebanks.trees.arrays import to_arrays
 from treebanks.trees.nltk_bridge import from_nltk
-from treebanks.trees.normalise import normalise
+from treebanks.trees.normalise import Keep, normalise
 from treebanks.trees.tree import Tree
 
 # A path, or any mix of paths, our trees and NLTK's (which is too slow to import for its name).
@@ -38,6 +38,7 @@ class Reading(TypedDict, total=False):
     encoding: str
     sections: str | None
     skip_invalid: bool
+    keep: Keep
 
 
 def read_trees(
@@ -92,6 +93,7 @@ def read_arrays(
     encoding: str = DEFAULT_ENCODING,
     sections: str | None = None,
     skip_invalid: bool = False,
+    keep: Keep = Keep.NOTHING,
 ) -> Iterator[Batch]:
     """Normalised batches, wordless trees included, each with its file if it has one."""
     single = _is_path(source) or hasattr(source, "label")
@@ -100,14 +102,14 @@ def read_arrays(
         if are_paths:
             paths = [path for _, path in run]
             name = f"{paths[0]}{' and the rest' * (len(paths) > 1)}"
-            yield from _normalised(_read_files(paths, encoding, sections, skip_invalid), name)
+            yield from _normalised(_read_files(paths, encoding, sections, skip_invalid), name, keep)
         elif sections is None:
-            yield from _normalised(_in_batches(run), "the trees")
+            yield from _normalised(_in_batches(run), "the trees", keep)
         else:
             raise SynparseError("sections choose among files, not among trees in memory")
 
 
-def _normalised(batches: Iterable[Batch], name: str) -> Iterator[Batch]:
+def _normalised(batches: Iterable[Batch], name: str, keep: Keep) -> Iterator[Batch]:
     """Says once what it found, when the trees end or the caller has had enough of them."""
     found: Counter[str] = Counter()
     with suppress(GeneratorExit):
@@ -117,7 +119,7 @@ def _normalised(batches: Iterable[Batch], name: str) -> Iterator[Batch]:
                 found["lemmas"] += len(batch.lemmas)
                 found["empty elements"] += int(batch.empty.sum())
                 found["IDs or comments"] += int(batch.note.sum())
-            yield file, normalise(batch)
+            yield file, normalise(batch, keep)
     if kinds := ", ".join(+found):
         log.info(f"Read {input_name(name)} as Penn-Helsinki trees; not taken as words: {kinds}")
 

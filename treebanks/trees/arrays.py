@@ -36,6 +36,7 @@ class TreeArrays(NamedTuple):
     end: np.ndarray  # int [rows], the row after the node's last descendant
     bounds: np.ndarray  # int [trees + 1], each tree's first row
     lines: np.ndarray  # int [trees], each tree's first line, or its place in a list
+    attributes: np.ndarray | None = None  # object [rows], a dictionary to set on the row's `Tree`
 
     def labelled(self, test: Callable[[str], bool]) -> np.ndarray:
         """bool [rows]: whether the label passes the test."""
@@ -62,6 +63,7 @@ class TreeArrays(NamedTuple):
             word=self.word[kept],
             end=moved[self.end[kept]],
             bounds=moved[self.bounds],
+            attributes=None if self.attributes is None else self.attributes[kept],
         )
 
     def trees(self) -> Iterator[Tree]:
@@ -71,7 +73,14 @@ class TreeArrays(NamedTuple):
         for first, last in pairwise(self.bounds.tolist()):
             rows = slice(first, last)
             nodes = map(Tree, labels[rows].tolist(), repeat(()), words[rows].tolist())
+            if self.attributes is not None:
+                nodes = map(_with_attributes, nodes, self.attributes[rows])
             yield Tree(ROOT, from_spans(zip(count(first), self.end[rows].tolist(), nodes)))
+
+
+def _with_attributes(node: Tree, attributes: dict[str, object]) -> Tree:
+    vars(node).update(attributes)
+    return node
 
 
 def to_arrays(numbered: Iterable[tuple[int, Tree]]) -> TreeArrays:

@@ -1,25 +1,58 @@
-"""Cleaning raw trees: no roots, traces, function tags, lemmas or editors' marks."""
+"""Cleaning raw trees: no roots or editors' marks, and of the annotation only what is asked for."""
 
 import unicodedata
+from enum import Flag, auto
 
 import numpy as np
 
 from treebanks.trees.annotation import Annotated
 from treebanks.trees.arrays import TreeArrays, running_total
-from treebanks.trees.labels import ROOT_LABELS, ROUND_BRACKETS, category
+from treebanks.trees.labels import ROOT_LABELS, ROUND_BRACKETS, category, suffixes
 
 
-def normalise(annotated: Annotated) -> TreeArrays:
+class Keep(Flag):
+    """What stays on the nodes of normalised trees. Their labels are plain categories even so."""
+
+    NOTHING = 0
+    FUNCTIONS = auto()
+    INDICES = auto()
+    LEMMAS = auto()
+    EMPTIES = auto()
+    EVERYTHING = FUNCTIONS | INDICES | LEMMAS | EMPTIES
+
+
+def normalise(annotated: Annotated, keep: Keep = Keep.NOTHING) -> TreeArrays:
     """Clean every tree. Roots are removed, and a tree with no words is left with no rows."""
     arrays = annotated.arrays
     arrays = arrays._replace(
         labels=[category(label) for label in arrays.labels],
         words=[unicodedata.normalize("NFC", word) for word in arrays.words],
+        attributes=_attributes(annotated, keep) if keep else None,
     )
     arrays = _retag_brackets(arrays)
-    words_before = running_total((arrays.word >= 0) & ~annotated.empty & ~annotated.note)
-    has_words = words_before[arrays.end] > words_before[:-1]
-    return arrays.keep(has_words & ~_is_root(arrays))
+    leaves = (arrays.word >= 0) & ~annotated.note
+    kept = leaves & ~annotated.empty
+    if Keep.EMPTIES in keep:
+        has_words = np.diff(running_total(kept)[arrays.bounds]) > 0
+        kept = leaves & np.repeat(has_words, np.diff(arrays.bounds))
+    before = running_total(kept)
+    return arrays.keep((before[arrays.end] > before[:-1]) & ~_is_root(arrays))
+
+
+def _attributes(annotated: Annotated, keep: Keep) -> np.ndarray:
+    """object [rows]: the attributes of `Tree` that are kept and are not the default."""
+    arrays, lemmas, empty, _ = annotated
+    of_label = []
+    for functions, index, gap_index in map(suffixes, arrays.labels):
+        found: dict[str, object] = {"functions": functions} if Keep.FUNCTIONS in keep else {}
+        found |= {"index": index, "gap_index": gap_index} if Keep.INDICES in keep else {}
+        of_label.append({name: value for name, value in found.items() if value not in (None, ())})
+    rows: np.ndarray = np.array(of_label, object)[arrays.label]
+    for row in np.flatnonzero(np.isin(arrays.word, list(lemmas))) if Keep.LEMMAS in keep else ():
+        rows[row] = rows[row] | {"lemma": unicodedata.normalize("NFC", lemmas[arrays.word[row]])}
+    for row in np.flatnonzero(empty & (arrays.word >= 0)):
+        rows[row] = rows[row] | {"empty": True}
+    return rows
 
 
 def _retag_brackets(arrays: TreeArrays) -> TreeArrays:

@@ -14,6 +14,12 @@ class Tree:
     __slots__ = ("__dict__", "children", "label", "word")  # most nodes need no dictionary
 
     confidence: float | None = None  # of a parsed phrase
+    # A treebank's annotation, where the reader was asked to keep it.
+    functions: tuple[str, ...] = ()  # SBJ in `NP-SBJ-1`, and the case in Helsinki's `NS-N`
+    index: int | None = None  # 1 in `NP-SBJ-1`
+    gap_index: int | None = None  # 2 in `NP=2`
+    lemma: str | None = None
+    empty: bool = False  # an empty element, whose `word` is as written: `*T*-1`
 
     def __init__(
         self, label: str, children: Sequence["Tree"] = (), word: str | None = None
