@@ -72,14 +72,12 @@ def clean_masc(trees: Iterable[Tree]) -> Iterator[Tree]:
 
 
 def _repair(node: Tree, repaired: list[Tree | None]) -> Tree | None:
-    """None for a mark that ends a unit of speech, and for a phrase of nothing else."""
+    """A repaired copy; None for a mark that ends a unit of speech, or a phrase of only those."""
     if node.word is None:
         return Tree(node.label, children) if (children := list(filter(None, repaired))) else None
-    is_mark = node.label == "." and node.word in SPEECH_UNIT_MARKS
-    return None if is_mark else _repair_word(node.word, node.label)
-
-
-def _repair_word(word: str, tag: str) -> Tree:
+    word, tag = node.word, node.label
+    if tag == "." and word in SPEECH_UNIT_MARKS:
+        return None
     word = _LOST_APOSTROPHE.sub("'", word.replace("$$", "/")).replace("’", "'")
     word = re.sub(r"&#\w+;", lambda entity: html.unescape(entity[0]), word).strip() or word
     if word == "?":  # what an export left of any character outside ASCII

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
@@ -77,11 +77,9 @@ def _read_file(
             return
         lines = enumerate(_line_starts(pieces), 1)
         records = _tagged_records(lines) if kind == "tagged" else lines
-        read = partial(_RECORD_READERS[kind], tokeniser)
         for number, record in records:
             try:
-                _check_length(record)
-                yield read(record, number)
+                yield _sentence(record, number, kind, tokeniser)
             except (SynparseError, TypeError) as cause:
                 error = error_at(name, number, str(cause))
                 if not skip_invalid:
@@ -108,12 +106,18 @@ def _line_starts(pieces: Iterator[str]) -> Iterator[str]:
             piece = next(pieces, "")
 
 
-def _check_length(record: str) -> None:
+def _sentence(record: str, number: int, kind: str, tokeniser: Tokeniser) -> Sentence:
     if len(record.removesuffix("\n")) > LONGEST_RECORD:
         raise SynparseError(
             f"a sentence may have {LONGEST_RECORD:,} characters, and this has more; "
             "give one sentence at a time, or running text with `input='text'`"
         )
+    if kind == "tagged":
+        return _tagged_line(record, number)
+    if kind == "jsonl":
+        return _json_line(record, number, tokeniser)
+    tokens = _fields(record) if kind == "tokens" else tokeniser.tokens(record)
+    return Sentence.from_tokens(tokens, number)
 
 
 def _running_text(pieces: Iterable[str], tokeniser: Tokeniser, typed: bool) -> Iterator[Sentence]:
@@ -138,20 +142,12 @@ def _running_text(pieces: Iterable[str], tokeniser: Tokeniser, typed: bool) -> I
         held, shift = held[done:], shift + done
 
 
-def _raw_line(tokeniser: Tokeniser, line: str, number: int) -> Sentence:
-    return Sentence.from_tokens(tokeniser.tokens(line), number)
-
-
 def _fields(line: str) -> list[Token]:
     found = [Token(m[0], *m.span()) for m in _FIELD.finditer(line) if not m[0].isspace()]
     pasted_or_typed_in_chinese = len(found) == 1 and (len(line.split()) > 2 or "\u3000" in line)
     if pasted_or_typed_in_chinese:
         return [Token(match[0], *match.span()) for match in _ANY_FIELD.finditer(line)]
     return found
-
-
-def _token_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:
-    return Sentence.from_tokens(_fields(line), number)
 
 
 def _tagged_records(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
@@ -185,7 +181,7 @@ def _slashed(row: str) -> str:
     return "/".join(columns) if len(columns) == 2 else "|".join(columns).replace("/", "|")
 
 
-def _tagged_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:
+def _tagged_line(line: str, number: int) -> Sentence:
     words, tags = [], []
     for token in _fields(line):
         if not (pair := word_and_tag(token.text)):
@@ -197,7 +193,7 @@ def _tagged_line(_tokeniser: Tokeniser, line: str, number: int) -> Sentence:
     return Sentence(words, tags or None, line=number)
 
 
-def _json_line(tokeniser: Tokeniser, line: str, number: int) -> Sentence:
+def _json_line(line: str, number: int, tokeniser: Tokeniser) -> Sentence:
     if line.isspace():
         return Sentence([], line=number)
     try:
@@ -215,12 +211,4 @@ def _json_line(tokeniser: Tokeniser, line: str, number: int) -> Sentence:
         raise SynparseError('expected "text" with a string or "tokens" with a list')
     if record.get("tags") is not None:
         raise SynparseError('"tags" need "tokens"')
-    return _raw_line(tokeniser, record["text"], number)
-
-
-_RECORD_READERS: dict[str, Callable[[Tokeniser, str, int], Sentence]] = {
-    "lines": _raw_line,
-    "tokens": _token_line,
-    "tagged": _tagged_line,
-    "jsonl": _json_line,
-}
+    return Sentence.from_tokens(tokeniser.tokens(record["text"]), number)

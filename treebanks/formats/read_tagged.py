@@ -201,8 +201,8 @@ def bnc_sentences(path: Path) -> Iterator[str]:
 def _read_bnc(path: Path, _encoding: str) -> Iterator[Tagged]:
     """A multi-word unit counts as its words; a word with an ambiguity tag is left out."""
     for token in _bnc_elements(path, _BNC_TOKENS):
-        word, tag = "".join(token.itertext()).strip(), token.get("c5")
-        if word and tag and "-" not in tag:
+        text = "".join(token.itertext()) if len(token) else token.text or ""
+        if (word := text.strip()) and (tag := token.get("c5")) and "-" not in tag:
             yield _composed(word), tag
 
 
