@@ -1,6 +1,5 @@
 """Reading gold trees and parses, and checking that they are the same sentences."""
 
-from bisect import bisect
 from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 from pathlib import Path
@@ -19,13 +18,11 @@ class Side:
 
     def __init__(self, name: str, batches: Iterable[Batch], label_ids: Mapping[str, int]) -> None:
         self.name = name
-        self._files: list[Path | None] = []
-        self._first_trees: list[int] = []
+        self._files: list[Path | None] = []  # of each tree
         parts = []
         trees = words = 0
         for file, arrays in batches:
-            self._files.append(file)
-            self._first_trees.append(trees)
+            self._files += [file] * len(arrays.lines)
             is_word = arrays.word >= 0
             leaves, phrases = np.flatnonzero(is_word), np.flatnonzero(~is_word)
             position = running_total(is_word) + words
@@ -53,8 +50,7 @@ class Side:
         self.lengths = np.diff(self.spans.bounds)
 
     def where(self, tree: int) -> str:
-        file = self._files[bisect(self._first_trees, tree) - 1]
-        line = self._lines[tree]
+        file, line = self._files[tree], self._lines[tree]
         return f"{self.name} tree {line}" if file is None else f"{file}, line {line}"
 
     def sentence(self, tree: int) -> list[str]:

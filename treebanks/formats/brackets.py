@@ -7,7 +7,7 @@ each distinct one is analysed once and the rest is arithmetic on arrays.
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from typing import IO
 
@@ -16,6 +16,7 @@ import numpy as np
 from treebanks.formats import layouts
 from treebanks.formats.bracket_text import BracketText, without_markup
 from treebanks.support.errors import SynparseError, error_at
+from treebanks.support.progress import log
 from treebanks.trees.arrays import TreeArrays, number, running_total
 from treebanks.trees.labels import ROOT_LABELS
 
@@ -128,10 +129,8 @@ def subtree_ends(depth: np.ndarray) -> np.ndarray:
     return end
 
 
-def read_brackets(
-    stream: IO[str], name: object, on_invalid: Callable[[SynparseError], None] | None = None
-) -> Iterator[TreeArrays]:
-    """A file's trees, a chunk at a time. An invalid tree raises, or goes to `on_invalid`."""
+def read_brackets(stream: IO[str], name: object, skip: bool = False) -> Iterator[TreeArrays]:
+    """A file's trees, a chunk at a time. An invalid tree raises, or with `skip` is left out."""
     source = BracketText(stream)
     text, line = _skip_header(source, name)
     finished, first = False, True
@@ -148,10 +147,10 @@ def read_brackets(
         for block in np.flatnonzero(~valid).tolist():
             row, cause = _diagnose(pieces, bounds[block], bounds[block + 1])
             error = error_at(name, line + int(pieces.line[row]), cause)
-            if on_invalid is None:
+            if not skip:
                 yield pieces.arrays(bounds[: block + 1], valid[:block], line)
                 raise error
-            on_invalid(error)
+            log.warning(f"Left out an invalid tree: {error}")
         arrays = pieces.arrays(bounds, valid, line)
         # The last block may go on in the next chunk.
         text = pieces.text(bounds[-1], len(pieces))

@@ -148,14 +148,10 @@ def _read_files(
     for file in files:
         try:
             with open_text(file, encoding) as stream:
-                for arrays in read_brackets(stream, file, _note_invalid if skip_invalid else None):
+                for arrays in read_brackets(stream, file, skip_invalid):
                     yield file, arrays
         except NoTreesError as error:
             passed_over += 1
             if file in named or passed_over == len(files):
                 raise
             log.info(f"Passed over {error}")
-
-
-def _note_invalid(error: SynparseError) -> None:
-    log.warning(f"Left out an invalid tree: {error}")

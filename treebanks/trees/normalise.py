@@ -59,11 +59,9 @@ def _retag_brackets(arrays: TreeArrays) -> TreeArrays:
     """MASC tags most brackets CODE, like its markup, but they are part of the text."""
     if "CODE" not in arrays.labels:
         return arrays
-    label = arrays.label.copy()
-    for row in np.flatnonzero(arrays.labelled("CODE".__eq__) & (arrays.word >= 0)).tolist():
-        word = arrays.words[arrays.word[row]]
-        if word in ROUND_BRACKETS:
-            label[row] = len(arrays.labels) + ROUND_BRACKETS.index(word)
+    label, rows = arrays.label.copy(), np.flatnonzero(arrays.labelled("CODE".__eq__))
+    for new, name in enumerate(ROUND_BRACKETS, len(arrays.labels)):
+        label[rows[arrays.spelled(name.__eq__, rows)]] = new
     return arrays._replace(labels=[*arrays.labels, *ROUND_BRACKETS], label=label)
 
 

@@ -74,12 +74,8 @@ def read_parameters(
 ) -> None:
     """Put the file's settings over those that `parameters` has."""
     with open_text(path, encoding) as stream:
-        lines = [
-            (number, text.split(maxsplit=1))
-            for number, text in enumerate(stream, 1)
-            if text.strip()
-        ]
-    settings = [(number, key, "".join(value)) for number, (key, *value) in lines if key[0] != "#"]
+        lines = list(enumerate((text.split(maxsplit=1) for text in stream), 1))
+    settings = [(n, row[0], "".join(row[1:])) for n, row in lines if row and row[0][0] != "#"]
     known = _NUMBERS | _LABELS | _PAIRS
     if (settings or Path(path).is_file()) and not any(key in known for _, key, _ in settings):
         raise SynparseError(f"{path}: not an EVALB parameter file; it has no key such as LABELED")

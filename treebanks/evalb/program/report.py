@@ -90,12 +90,10 @@ def make_report(gold: StrPath, test: StrPath, parameters: Parameters, encoding: 
     counts = count_as_reported(rows, parameters)
     status = np.array([row.status for row in rows], int)
     text = _HEADING + "".join(_format_rows(rows, counts))
-    if not abort:
-        text += (
-            _one_line(counts, status, test)
-            if parameters.compact
-            else _totals(counts, status, parameters.cutoff)
-        )
+    if not abort and parameters.compact:
+        text += _one_line(counts, status, test)
+    elif not abort:
+        text += _totals(counts, status, parameters.cutoff)
     left_out = len(verdicts) - sum(row.compared and row.status == VALID for row in rows)
     everything = count_every_sentence(verdicts, parameters) if left_out else counts
     if left_out:
@@ -124,10 +122,8 @@ def _rows_printed(
         printed += [row for row in rows if row.errors_before <= allowed]
         allowed -= len(errors)
         if allowed < 0:
-            return (
-                printed,
-                f"line {line} brings more errors than MAX_ERROR (-e) {max_errors} allows",
-            )
+            limit = f"MAX_ERROR (-e) {max_errors}"
+            return printed, f"line {line} brings more errors than {limit} allows"
     return printed, None
 
 

@@ -93,14 +93,10 @@ def _kept(line: Line, parameters: Parameters) -> list[int]:
     return [tag not in deleted for tag in line.tags]
 
 
-def _different_words(
-    gold: list[str], test: list[str], parameters: Parameters
-) -> tuple[str, str] | None:
-    if gold != test:
-        for pair in zip(gold, test, strict=True):
-            if pair[0] != pair[1] and pair not in parameters.equal_words:
-                return pair
-    return None
+def _different_words(gold: list[str], test: list[str], parameters: Parameters) -> tuple[str, ...]:
+    """The first pair that differs, if any."""
+    pairs = () if gold == test else zip(gold, test, strict=True)
+    return next((p for p in pairs if p[0] != p[1] and p not in parameters.equal_words), ())
 
 
 def _restore_quotes(pair: Pair, parameters: Parameters) -> None:
