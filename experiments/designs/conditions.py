@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from experiments.designs.planner import Trial
-from experiments.spec.loading import within
 from experiments.spec.schema import FULL, TrainingTable
 from experiments.spec.sweeps import Condition
 from parsing_ext.lexicon.trainers.registry import check_vectors, settings_in_use
 from parsing_ext.settings import Settings
+from treebanks.support.errors import within
 
 
 def check_condition(condition: Condition, has_vectors: bool) -> None:

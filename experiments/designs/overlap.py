@@ -7,7 +7,7 @@ from typing import NamedTuple
 from experiments.running.jobs import Job
 from experiments.running.pools import Pool
 from experiments.running.runner import Outcomes, run_jobs
-from experiments.spec.loading import within
+from treebanks.support.errors import within
 from treebanks.support.progress import log
 
 

@@ -10,14 +10,14 @@ from embeddings.files.extras import extras_path
 from embeddings.measures.tag_sets import choose_tag_set
 from experiments.designs.overlap import HeldOut
 from experiments.running.jobs import Job, Run
-from experiments.spec.loading import Spec, within
+from experiments.spec.loading import Spec
 from experiments.spec.schema import FULL, BeneparTable
 from experiments.spec.sources import Source, Sources
 from experiments.spec.sweeps import Space, label_spaces
 from experiments.versions import versions_of
 from parsing_ext.lexicon.trainers.registry import settings_in_use, vector_use, without_vectors
 from parsing_ext.settings import Settings
-from treebanks.support.errors import SynparseError
+from treebanks.support.errors import SynparseError, within
 
 MAX_RUNS = 20_000
 _PENN_SECTIONS = {"train": "02-21", "dev": "22", "test": "23"}

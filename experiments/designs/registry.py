@@ -8,7 +8,7 @@ from experiments.designs.parsing import plan_parsing
 from experiments.designs.planner import Planner
 from experiments.running.jobs import Run
 from experiments.running.runner import Outcomes
-from experiments.spec.loading import within
+from treebanks.support.errors import within
 
 DESIGNS: dict[str, Callable[..., Iterator[Run]]] = {
     "window": plan_scores,
