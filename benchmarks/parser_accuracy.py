@@ -8,14 +8,18 @@ in the results file, so a second call does only what is missing.
 
 import argparse
 import json
+import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
 from parsing_ext.api.train import train_parser
+from parsing_ext.calibration import UNCALIBRATED, Calibration, Traits, expected_calibration
 from parsing_ext.inference.engine import Options
 from parsing_ext.training.held_out import judge_brackets, parse_words
 from treebanks.evalb.scoring import evalb
@@ -26,23 +30,37 @@ from treebanks.trees.tree import Tree
 class Data(NamedTuple):
     treebank: str
     limit: int | None
-    vectors: str
     splits: int  # Berkeley's
     berkeley: float | None = None  # its dev F1
     margins: tuple[float, float] = (0, 0)  # the targets above that: default, and span scorer
     goal: float | None = None  # of the default, where Berkeley has not been run
 
 
-SETS = {
-    "wsj-300": Data("wsj-sample", 300, "wiki", 2, 71.01, (10, 13)),
-    "craft-300": Data("craft", 300, "bio", 2, 57.59, (10, 13)),
-    "wsj-3000": Data("wsj-sample", 3000, "wiki", 4, 84.89, (3, 5.5)),
-    "craft-3000": Data("craft", 3000, "bio", 4, 76.84, (3, 5.5)),
-    "craft-full": Data("craft", None, "bio", 5, 82.51, (2, 4)),
-    "sequoia": Data("sequoia", None, "french", 4, 81.08, (2.5, 4.5)),
-    "icepahc": Data("icepahc", None, "icelandic", 4, goal=82.0),
-    "keyaki": Data("keyaki", None, "japanese", 4, goal=80.5),
+VECTORS = {
+    "wsj-sample": "wiki",
+    "masc": "wiki",
+    "craft": "bio",
+    "sequoia": "french",
+    "icepahc": "icelandic",
+    "keyaki": "japanese",
 }
+SETS = {
+    "wsj-300": Data("wsj-sample", 300, 2, 71.01, (10, 13)),
+    "craft-300": Data("craft", 300, 2, 57.59, (10, 13)),
+    "wsj-3000": Data("wsj-sample", 3000, 4, 84.89, (3, 5.5)),
+    "craft-3000": Data("craft", 3000, 4, 76.84, (3, 5.5)),
+    "craft-full": Data("craft", None, 5, 82.51, (2, 4)),
+    "sequoia": Data("sequoia", None, 4, 81.08, (2.5, 4.5)),
+    "icepahc": Data("icepahc", None, 4, goal=82.0),
+    "keyaki": Data("keyaki", None, 4, goal=80.5),
+}
+# Only to fit and check the confidences.
+SMALL_SETS = {
+    f"{treebank.removesuffix('-sample')}-{size}": Data(treebank, size, splits)
+    for treebank in VECTORS
+    for size, splits in ((100, 1), (300, 2), (1000, 3))
+}
+ALL_SETS = SMALL_SETS | SETS
 # Whether each model takes vectors, and its settings. The paper's take Berkeley's splits.
 MODELS: dict[str, tuple[bool, dict[str, Any]]] = {
     "counts": (False, {"lexicon": "counts"}),
@@ -54,13 +72,34 @@ MODELS: dict[str, tuple[bool, dict[str, Any]]] = {
     "default": (True, {}),
     "span-scorer": (True, {"span_scorer": True}),
 }
+ERROR = "confidence error"
 WAYS = {"max-rule": Options(decoder="max-rule"), "fast": Options(fast=True)}
 
 
-def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
-    """The mean gap, in points, between confidence and the share of right brackets, in ten bins."""
-    bins = np.minimum(confidences * 10, 9).astype(int)
-    return 100 * np.abs(np.bincount(bins, confidences - right)).sum() / len(right)
+class Brackets(NamedTuple):
+    """A parser's dev brackets, in steps of a quarter in the log-odds of their posteriors."""
+
+    traits: Traits
+    posteriors: np.ndarray  # [steps]
+    counts: np.ndarray
+    right: np.ndarray
+
+    @staticmethod
+    def record(traits: Traits, posteriors: np.ndarray, right: np.ndarray) -> list[Any]:
+        steps, places = np.unique(np.round(4 * logit(posteriors)) / 4, return_inverse=True)
+        columns = expit(steps), np.bincount(places), np.bincount(places, right)
+        return [traits, *(column.tolist() for column in columns)]
+
+    @staticmethod
+    def read(record: list[Any]) -> "Brackets":
+        return Brackets(Traits(*record[0]), *map(np.array, record[1:]))
+
+    def error(self, curve: Calibration) -> float:
+        """The mean gap, in points, between confidence and the share that is right, in ten bins."""
+        confidences = curve.confidences(self.posteriors)
+        bins = np.minimum(confidences * 10, 9).astype(int)
+        gaps = np.bincount(bins, confidences * self.counts - self.right)
+        return 100 * np.abs(gaps).sum() / self.counts.sum()
 
 
 def productions(tree: Tree) -> set[tuple[str, ...]]:
@@ -73,24 +112,26 @@ def unseen_share(trees: list[Tree], seen: set[tuple[str, ...]]) -> float:
     return 100 * mean(not productions(tree) <= seen for tree in trees)
 
 
-def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> dict[str, float]:
+def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> dict[str, Any]:
     takes_vectors, settings = MODELS[model]
     folder = options.treebanks / data.treebank
-    train = _part(folder, "train")
-    parser = train_parser(
+    train, started = _part(folder, "train"), time.process_time()
+    trained = train_parser(
         train,
         limit=data.limit,
-        embeddings=options.vectors / f"{data.vectors}.bin" if takes_vectors else None,
+        embeddings=options.vectors / f"{VECTORS[data.treebank]}.bin" if takes_vectors else None,
         seed=seed,
         jobs=options.jobs,
         splits=data.splits if "lexicon" in settings else None,
         **settings,
-    )
+    ).model
+    seconds = time.process_time() - started
     gold = read_treebank(_part(folder, options.part))
     seen = set().union(*map(productions, read_treebank(train, limit=data.limit)))
-    figures = {"gold unseen": unseen_share(gold, seen)}
+    figures: dict[str, Any] = {"CPU seconds": seconds, "gold unseen": unseen_share(gold, seen)}
     for way in ["", *options.also]:
-        parses = parse_words(parser.model, gold, WAYS.get(way, Options()), options.jobs)
+        how = WAYS.get(way, Options())
+        parses = parse_words(replace(trained, calibration=UNCALIBRATED), gold, how, options.jobs)
         trees = [parse.tree for parse in parses if parse.tree]
         score = evalb(gold, trees)
         found = {
@@ -99,10 +140,16 @@ def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> d
             "unseen": unseen_share(trees, seen),
             "repeats": sum(len(set(tree.spans())) < len(tree.spans()) for tree in trees),
             "fallbacks": sum(parse.fallback for parse in parses),
-            "confidence error": calibration_error(*judge_brackets(gold, parses)),
+            ERROR: Brackets.record(trained.traits(how.fast), *judge_brackets(gold, parses)),
         }
         figures |= {f"{way} {name}".strip(): value for name, value in found.items()}
     return figures
+
+
+def finished(results: Path) -> dict[tuple, dict[str, Any]]:
+    """By part, set, model and seed."""
+    records = map(json.loads, results.read_text().splitlines())
+    return {tuple(run): figures for run, figures in records}
 
 
 def _part(folder: Path, name: str) -> Path:
@@ -120,7 +167,7 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     for name in ("treebanks", "vectors", "results"):
         arguments.add_argument(f"--{name}", type=Path, required=True)
-    arguments.add_argument("--sets", nargs="*", choices=SETS, default=list(SETS))
+    arguments.add_argument("--sets", nargs="*", choices=ALL_SETS, default=list(SETS))
     arguments.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS))
     arguments.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     arguments.add_argument("--also", nargs="+", choices=WAYS, default=[], help="ways to parse")
@@ -128,27 +175,25 @@ def main() -> None:
     arguments.add_argument("--part", choices=["dev", "test"], default="dev")
     options = arguments.parse_args()
     options.results.touch()
-
-    def finished() -> dict[tuple, dict[str, float]]:
-        records = map(json.loads, options.results.read_text().splitlines())
-        return {tuple(run): figures for run, figures in records}
-
     runs = [
         (options.part, n, m, s) for n in options.sets for m in options.models for s in options.seeds
     ]
     for run in runs:
-        if run not in finished():
-            figures = measure(options, SETS[run[1]], run[2], run[3])
+        if run not in finished(options.results):
+            figures = measure(options, ALL_SETS[run[1]], run[2], run[3])
             with options.results.open("a") as results:
                 print(json.dumps([run, figures]), file=results)
     cells: dict[tuple, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for run, figures in sorted(finished().items()):
+    for run, figures in sorted(finished(options.results).items()):
         for key, value in figures.items():
+            if key.endswith(ERROR):  # worked out now, so that a new curve needs no new runs
+                brackets = Brackets.read(value)
+                value = brackets.error(expected_calibration(brackets.traits))
             cells[run[:3]][key].append(value)
     for (part, name, model), values in cells.items():
-        goal = target(SETS[name], model) if part == "dev" else None
+        goal = target(ALL_SETS[name], model) if part == "dev" else None
         means = "  ".join(f"{key} {mean(found):.2f}" for key, found in values.items())
-        line = f"{part:5}{name:11}{model:12}seeds {len(values['fallbacks'])}  {means}"
+        line = f"{part:5}{name:13}{model:12}seeds {len(values['fallbacks'])}  {means}"
         print(line if goal is None else f"{line}  target {goal:.2f}")
 
 

@@ -15,7 +15,7 @@ from synparse import Parser, SynparseError
 
 CASES = int(os.environ.get("FUZZ_CASES", "100"))
 TESTS = Path(__file__).parent
-EVALB = TESTS / "treebanks" / "evalb_files"
+EVALB = TESTS / "treebanks" / "evalb" / "evalb_files"
 PIECES = [b"(", b")", b" ", b"\n", b"\r", b"\0", b"\xff", b"-", b"=", b"#", b"9" * 5000, b"()"]
 PIECES += [b"(ROOT ", b"(-NONE- *)", b"\xc2\xa0", b"*x*", b"<", b"CUTOFF_LEN -", b"EQ_LABEL "]
 VALUES = [None, True, -1, 0, 3, 10**30, 0.5, float("nan"), "", "x", [], [[]], [0], ["x"], {}]

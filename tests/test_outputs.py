@@ -42,14 +42,15 @@ def refused(cli, monkeypatch):
     """The command fails in one line, before it reads a tree or a text, and changes nothing."""
 
     def check(line, cause):
-        for reader in ("reader.read_treebank", "sentence_files.read_sentences"):
-            monkeypatch.setattr(f"treebanks.{reader}", None)
+        for reader in ("read_trees.read_treebank", "read_sentences.read_sentences"):
+            monkeypatch.setattr(f"treebanks.formats.{reader}", None)
+        monkeypatch.setattr("parsing_ext.api.train.read_treebank", None)
         monkeypatch.setattr("embeddings.training.train_vectors", None)
         before, done = snapshot(), cli(*line.split())
         assert done.status == 1 and cause in done.err and done.err.count("\n") == 1, done.err
         assert snapshot() == before
 
-    import parsing_ext.api.train  # noqa: F401  (so that it keeps the real readers)
+    import parsing_ext.api.train  # noqa: F401  (so that it gets the real reader back)
 
     return check
 

@@ -4,7 +4,7 @@ An edge's posterior is its parent's, times its share of the parent's inside scor
 items that survive are ever expanded, and no outside chart is filled.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ _EDGES, _ITEMS = 0, 1
 _MAX_EDGES = 1 << 22
 _BITS = 64  # symbols that one integer can mark
 
-_Item = tuple[int, int, int]  # symbol, start, end
+_Item = tuple[Any, int, int]  # symbol, start, end
 _Parent = tuple[int, int, int]  # its number among the items, its symbol and its end
 _Lanes = tuple[np.ndarray, int]  # an array, and where in it the lanes start
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from parsing_ext.lexicon.lexicon import Substates, Tables, Words
 from parsing_ext.sparse_rows import SparseRows, product, softmax
-from treebanks.kernels.jit import exact_kernel, helper
+from treebanks.kernels.jit import helper, kernel
 
 
 class Leaves(NamedTuple):
@@ -30,7 +30,7 @@ def _find(keys: np.ndarray, key: int) -> int:
     return low if low < len(keys) and keys[low] == key else -1
 
 
-@exact_kernel
+@kernel
 def select(tables: Tables, words: Words, positions: np.ndarray, tags: np.ndarray) -> Leaves:
     """The leaves with these `tags` over the words at these `positions`, both int64 [leaves]."""
     count, slots = len(tags), words.features.columns.shape[1]
@@ -57,7 +57,7 @@ def select(tables: Tables, words: Words, positions: np.ndarray, tags: np.ndarray
     return Leaves(tags, design, entries, own, guessed, tag_scores)
 
 
-@exact_kernel
+@kernel
 def guess_substates(leaves: Leaves, weights: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """q̂, float32 [leaves, width]; `sizes` counts each tag's substates."""
     choices = np.empty(len(leaves.tags), np.int32)
@@ -66,7 +66,7 @@ def guess_substates(leaves: Leaves, weights: np.ndarray, sizes: np.ndarray) -> n
     return softmax(product(leaves.design, weights), choices)
 
 
-@exact_kernel
+@kernel
 def mix(leaves: Leaves, counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
     """q, float32 [leaves, width]."""
     mixed = np.empty(guess.shape, np.float32)
@@ -77,7 +77,7 @@ def mix(leaves: Leaves, counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
     return mixed
 
 
-@exact_kernel
+@kernel
 def relative_scores(
     leaves: Leaves, mixed: np.ndarray, shares: np.ndarray, smoothing: float
 ) -> np.ndarray:
@@ -90,7 +90,7 @@ def relative_scores(
     return scores
 
 
-@exact_kernel
+@kernel
 def emit(leaves: Leaves, substates: Substates, sizes: np.ndarray, smoothing: float) -> np.ndarray:
     """The whole score, float32 [leaves, width]."""
     mixed = mix(leaves, substates.counts, guess_substates(leaves, substates.weights, sizes))

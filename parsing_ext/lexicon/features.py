@@ -1,6 +1,5 @@
 """What a lexicon can see of a word: its spelling and its vector."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,10 +9,10 @@ import numpy as np
 
 from parsing_ext.sparse_rows import SparseRows
 from parsing_ext.storage.archive import Archive, Fields, require
+from treebanks.text.shape import word_shape
 from treebanks.vectors.word_vectors import WordVectors
 
 RECENT_WORDS = 1 << 13  # whose spelling is remembered: most tokens of any text
-_REPEATS = re.compile(r"(.)\1+")
 
 
 class Form(NamedTuple):
@@ -36,21 +35,13 @@ def _morphology(form: Form) -> list[str | None]:
     return affixes + ["" if flag else None for flag in flags]
 
 
-def _shape(form: Form) -> list[str | None]:
-    kinds = (
-        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c
-        for c in form.word[:40]
-    )
-    return [_REPEATS.sub(r"\1", "".join(kinds))]
-
-
 # Each template fills a fixed number of slots; None leaves a slot empty.
 TEMPLATES: dict[str, Callable[[Form], list[str | None]]] = {
     "identity": lambda form: [form.word],
     "lower": lambda form: [form.word.lower()],
     "signature": lambda form: [form.signature],
     "suffixes": _suffixes,
-    "shape": _shape,
+    "shape": lambda form: [word_shape(form.word[:40])],
     "morphology": _morphology,
 }
 

@@ -19,7 +19,7 @@ from parsing_ext.lexicon.signatures import SIGNATURES
 from parsing_ext.sparse_rows import SparseRows, softmax
 from parsing_ext.storage.archive import Archive, Fields, require
 from parsing_ext.storage.packing import pack
-from treebanks.kernels.jit import exact_kernel
+from treebanks.kernels.jit import kernel
 from treebanks.kernels.simd import padded
 
 IGNORE_COUNTS = 1e12  # as the substate strength
@@ -172,7 +172,7 @@ class Lexicon:
         return words.features.values[:, : self.features.dense]
 
 
-@exact_kernel
+@kernel
 def _score_tags(tables: Tables, rows: np.ndarray, features: SparseRows, guess: np.ndarray) -> Words:
     """`rows` are the words' own, int [words]; `guess` is P̂, float32 [words, padded tags]."""
     shape = len(rows), len(tables.tag_shares)

@@ -7,21 +7,20 @@ from functools import lru_cache
 import numpy as np
 
 from parsing_ext.lexicon.features import RECENT_WORDS
+from treebanks.text.shape import word_shape
 from treebanks.vectors.word_vectors import WordVectors
 
 UNKNOWN = 0  # the id of every feature that training did not keep; its embedding stays zero
 FEATURES_PER_WORD = 8
 
 _DIGIT = re.compile(r"\d")
-_REPEATS = re.compile(r"(.)\1{2,}")
 
 
 @lru_cache(RECENT_WORDS)
 def spelling_features(word: str) -> tuple[str, ...]:
     """The word in lower case, its shape, its suffixes and its prefixes, each marked by its kind."""
     plain = _DIGIT.sub("0", word.lower())
-    shape = "".join("A" if c.isupper() else "a" if c.isalpha() else c for c in word)
-    shape = _REPEATS.sub(r"\1\1", _DIGIT.sub("0", shape))
+    shape = word_shape(word, run=2, is_digit=str.isdecimal)
     suffixes = [f"s{size}:{plain[-size:]}" for size in (1, 2, 3, 4)]
     prefixes = [f"p{size}:{plain[:size]}" for size in (2, 4)]
     return f"w:{plain}", f"c:{shape}", *suffixes, *prefixes

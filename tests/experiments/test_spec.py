@@ -86,7 +86,7 @@ def test_penn_sections_and_bnc_files_are_read(sample, tmp_path):
         ("splits = 1", "splits = 99", "`splits` must be a whole number"),
         ("splits = 1", "split = 1", "unknown setting 'split'"),
         ('"counts"', '"count"', "`lexicon` must be one of"),
-        ('"counts"', '"pooled"', "need vectors"),
+        ('"counts"', '"pooled"', "needs `spaces`"),
     ],
 )
 def test_a_mistake_gets_one_line_before_any_work(old, new, message, cli, tiny):

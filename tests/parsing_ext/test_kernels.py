@@ -1,14 +1,18 @@
 """The kernels against plain NumPy, and that against every tree of tiny sentences."""
 
+import os
+import subprocess
+import sys
 from collections import Counter
 from functools import cache
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
 from tree_tools import binarise, parse_tree, unbinarise
 
 from parsing_ext.calibration import UNCALIBRATED
-from parsing_ext.forests.forest import START, SYMBOL
+from parsing_ext.forests.forest import END, NOTHING, PARENT, RIGHT, START, SYMBOL
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.grammar.latent import assemble, valid_substates
 from parsing_ext.inference.best_trees import rank_derivations
@@ -33,9 +37,9 @@ TREES = [
 class Toy:
     """A random dense grammar with unequal sizes, both as tensors and in the kernels' layout."""
 
-    def __init__(self, most):
+    def __init__(self, most, trees=TREES):
         random = np.random.default_rng(most)
-        self.treebank = flatten(map(parse_tree, TREES), "english")
+        self.treebank = flatten(map(parse_tree, trees), "english")
         self.skeleton = skeleton = self.treebank.skeleton
         self.closure = Closure(skeleton, find_chains(skeleton, self.treebank.chains))
         self.sizes = np.append([1, most], random.integers(1, most + 1, len(skeleton.labels) - 2))
@@ -145,6 +149,54 @@ def test_the_best_derivation_is_the_likeliest_tree_of_an_unsplit_grammar():
     assert np.exp(ranking.best_scores()) == pytest.approx(scores[:7], 1e-5)
 
 
+def random_tree(random, depth):
+    if depth == 0 or random.random() < 0.2:
+        return f"(T{random.integers(40)} w)"
+    children = (random_tree(random, depth - 1) for _ in range(random.choice([1, 2, 2, 2, 2, 3])))
+    return f"(P{random.integers(30)} {' '.join(children)})"
+
+
+def test_a_long_sentence_with_many_symbols_matches_numpy():
+    """Past the kernels' blocks of eight spans and their masks of 64 symbols."""
+    random, length = np.random.default_rng(0), 18
+    toy = Toy(1, [f"(ROOT {random_tree(random, 3)})" for _ in range(25)])
+    size, first_tag = len(toy.skeleton.labels), toy.skeleton.first_tag
+    assert size > 64
+    rules, chains = np.zeros((size, size, size)), np.zeros((size, size))
+    for rule, tensor in toy.tensors.items():
+        rules[rule] = tensor.item()
+    for chain in toy.closure.chains:
+        chains[chain[0], chain[-1]] += np.prod([rules[a, b, 0] for a, b in pairwise(chain)])
+    rules[:, :, 0] = 0
+    emissions = random.random((length, size - first_tag)).astype(np.float32)
+    below, above, outside, over = np.zeros((4, length, length + 1, size))
+    spans = sorted(combinations(range(length + 1), 2), key=lambda span: span[1] - span[0])
+    for i, j in spans:
+        below[i, j] = np.tensordot(rules, above[i, i + 1 : j].T @ above[i + 1 : j, j])
+        below[i, j, first_tag:] = emissions[i] * (j == i + 1)
+        above[i, j] = chains @ below[i, j]
+    over[0, length, 0] = 1 / above[0, length, 0]
+    for i, j in reversed(spans):
+        outside[i, j] = over[i, j] @ chains
+        pairs = np.tensordot(outside[i, j], rules, 1)
+        over[i, i + 1 : j] += above[i + 1 : j, j] @ pairs.T
+        over[i + 1 : j, j] += above[i, i + 1 : j] @ pairs
+
+    coarse = lay_out(toy.closure)
+    forest = expand(coarse, fill_chart(coarse, emissions), 0.0)
+    leaves = forest.items[forest.leaves]
+    scores = (
+        toy.valid[leaves[:, SYMBOL]]
+        * emissions[leaves[:, START], leaves[:, SYMBOL] - first_tag, None]
+    )
+    found = score_forest(forest, toy.closure.close(toy.grammar), scores, NO_FACTORS)
+    posteriors, binary = np.zeros_like(below), forest.edges[:, RIGHT] != NOTHING
+    items = np.vstack([forest.items[forest.edges[binary, PARENT]], leaves])
+    shares = np.append(found.edges[0, binary], found.leaves[0])
+    np.add.at(posteriors, (items[:, START], items[:, END], items[:, SYMBOL]), shares)
+    assert np.abs(posteriors - below * outside).max() < 1e-4 < posteriors[0, length].sum()
+
+
 def gold_likelihoods(toy, emissions, change=lambda node, scores: scores):
     uses, tags = toy.treebank.uses, toy.skeleton.tags
     rows = {
@@ -204,3 +256,15 @@ def test_an_edges_factor_multiplies_its_odds():
     factors = np.where(np.arange(len(before)) == edge, 5, 1).astype(np.float32)
     after = score_forest(forest, grammar, emissions, factors).edges[0, edge]
     assert after / (1 - after) == pytest.approx(5 * before[edge] / (1 - before[edge]), 1e-4)
+
+
+def test_no_kernel_reads_past_an_array(sample, tmp_path):
+    script = """if True:
+        import sys, synparse
+        parser = synparse.train_parser(sys.argv[1], limit=60, splits=2, grammars=2, jobs=1)
+        for length in (1, 2, 8, 9, 17, 70):
+            words = ("We saw the old boat and a zqx , but".split() * 7)[:length]
+            assert parser.parse_all(words, 3)[0].leaves() == words
+    """
+    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", script, sample / "train.mrg"], env=checked, check=True)

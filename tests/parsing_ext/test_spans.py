@@ -187,9 +187,8 @@ def test_nothing_to_learn_is_refused(torch):
 @pytest.mark.parametrize("package", ["torch", "onnx"])
 def test_a_missing_package_names_the_extra(monkeypatch, package):
     monkeypatch.setitem(sys.modules, package, None)
-    for call in lambda: train_span_scorer(TREES, None, seed=1):
-        with pytest.raises(SynparseError, match=r"synparse\[neural\]"):
-            call()
+    with pytest.raises(SynparseError, match=r"synparse\[neural\]"):
+        synparse.train_parser("no such treebank", span_scorer=True)
 
 
 def test_batches_and_threads_give_the_same_scores(scorer):
@@ -314,7 +313,7 @@ def test_a_parser_trains_with_a_scorer_and_mixes_it_in_equally(torch, tmp_path):
         return {s: p.confidence for s, p in zip(spans, phrases, strict=True) if s[0] != "ROOT"}
 
     mixed, grammar, network = posteriors(False), posteriors(True), score(model.scorer, words).spans
-    assert mixed != pytest.approx(grammar, abs=0.02)
+    assert mixed != pytest.approx(grammar, abs=1e-3)
     for (label, *span), posterior in mixed.items():
         opinion = network[spans_of(6).index(tuple(span)), model.scorer.labels.index(label)]
-        assert posterior == pytest.approx((grammar[label, *span] + opinion) / 2, abs=1e-3)
+        assert posterior == pytest.approx((grammar[label, *span] + opinion) / 2, abs=1e-5)

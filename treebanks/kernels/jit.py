@@ -24,19 +24,10 @@ _INNER = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the interpreter lock, and cache the code on disk."""
-    return _cached(function, _OPTIONS)
-
-
-def exact_kernel(function: Function) -> Function:
-    """A kernel that rounds after every operation and keeps their order, as NumPy does."""
-    return _cached(function, _OPTIONS | {"fastmath": False})
-
-
-def _cached(function: Function, options: dict[str, Any]) -> Function:
-    compiled = _compiled(function, pipeline_class=SafeCompiler, **options)
+    compiled = _compiled(function, pipeline_class=SafeCompiler, **_OPTIONS)
     compiled._compile_for_args = partial(_compile_aside, compiled)
     with suppress(RuntimeError, OSError):  # no folder is writable: only the cache is lost
-        compiled._cache = KernelCache(function, [_cached, SafeCompiler.__init__])
+        compiled._cache = KernelCache(function, [kernel, SafeCompiler.__init__])
     return cast(Function, compiled)
 
 

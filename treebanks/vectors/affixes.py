@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 
 from treebanks.support.errors import SynparseError
+from treebanks.text.shape import word_shape
 from treebanks.vectors.lengths import halved
 
 FEATURE_KINDS = 7
@@ -83,8 +83,5 @@ def _shape(word: str) -> str:
     """Runs of capitals, other letters and digits as X, x and 0: `Sox-9` is `Xx-0`."""
     if word.isalpha() and word.islower():
         return "x"
-    kinds = (
-        "X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word
-    )
-    shape = "".join(kind for kind, _ in groupby(kinds))
+    shape = word_shape(word, "Xx")
     return shape if len(shape) <= _LONGEST_SHAPE else f"{shape[:2]}…{shape[-2:]}"

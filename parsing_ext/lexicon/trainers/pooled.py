@@ -17,7 +17,7 @@ from parsing_ext.settings import Settings
 from treebanks.vectors.word_vectors import WordVectors
 
 _NEGLIGIBLE = 1e-9
-_CAP = 1.0  # tokens that a word may borrow
+_CAP = 3.0  # tokens that a word may borrow
 
 
 class PooledLexicon(CountLexicon):
