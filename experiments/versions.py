@@ -17,9 +17,9 @@ VERSIONS = {
     "picture": 2,
     "grammar training": 1,  # for every lexicon
     "lexicon counts": 1,
-    "lexicon pooled": 1,
+    "lexicon pooled": 2,
     "lexicon featured": 2,
-    "lexicon learned": 2,
+    "lexicon learned": 3,
     "span scorer": 2,
     "decoding": 2,
     "oov nearest": 2,

@@ -9,7 +9,7 @@ from parsing_ext.storage.packing import rounded
 from parsing_ext.training.flat_treebank import FlatTreebank
 from treebanks.kernels.simd import padded
 
-_MOST_TOKENS = 40_000  # on more, the grammars learn all that the network would add
+_MOST_TOKENS = 50_000  # on more, the grammars learn all that the network would add
 _UNITS = 192
 _EPOCHS, _BATCH, _RATE = 10, 128, 0.015
 _KEPT = np.float32(0.7)  # by dropout
