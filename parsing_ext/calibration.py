@@ -47,8 +47,8 @@ _FITTED_TOKENS = (1000, 80_000)
 _EFFECTS = np.zeros((8, 3))
 
 
-def expected_calibration(traits: Traits) -> Calibration:
-    slope, shift, odds = traits.values() @ _EFFECTS
+def expected_calibration(traits: Traits, effects: np.ndarray = _EFFECTS) -> Calibration:
+    slope, shift, odds = traits.values() @ effects
     return _bounded([slope, shift, 1 / (1 + np.exp(-odds))])
 
 

@@ -8,7 +8,7 @@ import synparse
 from parsing_ext.grammar.latent import valid_substates
 from parsing_ext.lexicon.emission import emit
 from parsing_ext.lexicon.trainers import counts
-from parsing_ext.settings import Settings
+from parsing_ext.settings import ParserOptions, Settings
 from parsing_ext.training import flat_treebank, stages
 from parsing_ext.training.expectation import expect
 from parsing_ext.training.held_out import parse_trees
@@ -179,3 +179,20 @@ def test_a_bad_output_is_refused_before_training(cli, sample, tmp_path):
     treebank.write_text((sample / "dev.mrg").read_text())
     assert "would replace an input" in cli("train", treebank, "--output", treebank).err
     assert "does not exist" in cli("train", treebank, "--output", tmp_path / "no" / "m").err
+
+
+def test_a_stage_counts_each_tree_by_its_weight_and_defaults_follow_the_gold_ones(trees):
+    gold, more = trees[:20], trees[20:]
+    data = stages.TrainingData(gold, grammars=[stages.Weighted(gold, 3), stages.Weighted(more)])
+    weighted, alone = (
+        stages.train_model(each, Settings(lexicon="counts"), None, stages.Execution())
+        for each in (data, stages.TrainingData(gold))
+    )
+    assert weighted.facts["tokens"] == sum(len(tree.words()) for tree in gold * 3 + more)
+    assert (weighted.settings, weighted.habits) == (alone.settings, alone.habits)
+    assert data.trees(data.scorer) == gold
+
+
+def test_every_setting_is_a_typed_keyword():
+    keywords = ParserOptions.__annotations__ | {"beta": float}
+    assert keywords == Settings.__annotations__
