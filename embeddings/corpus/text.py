@@ -10,7 +10,7 @@ from typing import IO
 from treebanks.formats.layouts import holds_trees, looks_like_trees
 from treebanks.formats.read_trees import read_trees
 from treebanks.support.errors import SynparseError
-from treebanks.support.files import STANDARD_STREAM, open_text
+from treebanks.support.files import input_name, open_text
 from treebanks.support.processes import start_worker
 from treebanks.support.threads import count_jobs, ordered_map
 from treebanks.text.habits import TokenHabits
@@ -41,7 +41,7 @@ def read_blocks(files: Iterable[Path], encoding: str) -> Iterator[str]:
             blocks = _blocks(stream)
             first = next(blocks)
             if looks_like_trees(first):
-                name = "standard input" if str(file) == STANDARD_STREAM else file
+                name = input_name(file)
                 raise SynparseError(f"{name}: holds trees; name a treebank's file, not a pipe")
             yield from chain([first], blocks)
         yield "\n"

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from treebanks.support.errors import SynparseError
-from treebanks.trees.tree import Tree
+from treebanks.trees.tree import Tree, rebuild
 
 if TYPE_CHECKING:
     import nltk
@@ -13,16 +13,14 @@ def to_nltk(tree: Tree, subclass: type | None = None) -> "nltk.Tree":
     from nltk import Tree as NltkTree
 
     kind = subclass or NltkTree
-    top: list[Any] = []
-    stack = [(tree, top)]
-    while stack:
-        node, siblings = stack.pop()
-        copy = kind(node.label, [] if node.word is None else [node.word])
+
+    def convert(node: Tree, children: list[Any]) -> Any:
+        copy = kind(node.label, children if node.word is None else [node.word])
         if node.confidence is not None:
             copy.confidence = node.confidence
-        siblings.append(copy)
-        stack.extend((child, copy) for child in reversed(node.children))
-    return top[0]
+        return copy
+
+    return rebuild(tree, convert)
 
 
 def from_nltk(tree: "nltk.Tree | Tree") -> Tree:

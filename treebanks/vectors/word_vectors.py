@@ -13,14 +13,12 @@ import numpy as np
 from treebanks.support.errors import SynparseError
 from treebanks.support.json_arrays import pack_json, unpack_json
 from treebanks.support.progress import log
+from treebanks.trees.labels import BRACKETS
 from treebanks.vectors.affixes import Subwords
 from treebanks.vectors.lengths import halved, tame
 from treebanks.vectors.ngrams import NgramSubwords
 
-_LITERALS = {
-    "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
-    "``": '"', "''": '"',
-}  # fmt: skip
+_LITERALS = BRACKETS | {"``": '"', "''": '"'}
 _OTHER_SPELLING = _LITERALS | {mark: name for name, mark in _LITERALS.items() if mark != '"'}
 _PLACEHOLDERS = {"UNK", "<UNK>", "UNKNOWN", "PADDING"}  # capitals even in a lower-case space
 _DIGIT = re.compile("[0-9]")
