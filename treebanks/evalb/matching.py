@@ -66,8 +66,7 @@ def match_brackets(gold: Spans, test: Spans, same: np.ndarray) -> np.ndarray:
     def keys(spans: Spans) -> np.ndarray:
         # Wider first, so that brackets in opening order are nearly sorted already.
         place = spans.start * 2 * widest + (spans.start - spans.end)
-        key: np.ndarray = place * len(same) + first_equal[spans.label]
-        return key
+        return place * len(same) + first_equal[spans.label]
 
     gold_keys, test_keys = np.sort(keys(gold), kind="stable"), keys(test)
     order = np.argsort(test_keys, kind="stable")
@@ -119,10 +118,9 @@ def find_crossings(gold: Spans, test: Spans) -> np.ndarray:
 
     start_inside, left = innermost(test.start)
     end_inside, right = innermost(test.end)
-    crosses: np.ndarray = (start_inside & (gold.end[left] < test.end)) | (
-        end_inside & (gold.start[right] > test.start)
-    )
-    return crosses
+    crosses_left = start_inside & (gold.end[left] < test.end)
+    crosses_right = end_inside & (gold.start[right] > test.start)
+    return crosses_left | crosses_right
 
 
 def count_sentences(

@@ -225,8 +225,7 @@ def _valid_blocks(pieces: Pieces, bounds: np.ndarray) -> np.ndarray:
     level = pieces.level
     lowest = np.minimum.reduceat(level[1 : last + 1], starts)
     faulty = np.logical_or.reduceat(pieces.faulty[:last], starts)
-    valid: np.ndarray = (level[bounds[1:]] == level[starts]) & (lowest == level[starts]) & ~faulty
-    return valid
+    return (level[bounds[1:]] == level[starts]) & (lowest == level[starts]) & ~faulty
 
 
 def _diagnose(pieces: Pieces, first: int, last: int) -> tuple[int, str]:

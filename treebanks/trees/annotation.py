@@ -79,8 +79,7 @@ def beside_tree(arrays: TreeArrays, rows: np.ndarray) -> np.ndarray:
         return np.zeros(0, bool)
     ends = np.where(arrays.labelled(ROOT_LABELS.__contains__), 0, arrays.end)
     furthest_before = np.maximum.accumulate(np.append(0, ends))
-    beside: np.ndarray = furthest_before[rows] <= rows
-    return beside
+    return furthest_before[rows] <= rows
 
 
 def _notes(arrays: TreeArrays, helsinki: bool) -> np.ndarray:

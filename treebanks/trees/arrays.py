@@ -40,15 +40,13 @@ class TreeArrays(NamedTuple):
 
     def labelled(self, test: Callable[[str], bool]) -> np.ndarray:
         """bool [rows]: whether the label passes the test."""
-        passes: np.ndarray = np.fromiter(map(test, self.labels), bool, len(self.labels))[self.label]
-        return passes
+        return np.fromiter(map(test, self.labels), bool, len(self.labels))[self.label]
 
     def spelled(self, test: Callable[[str], bool], rows: np.ndarray) -> np.ndarray:
         """bool [given rows]: whether the word passes the test. A phrase's word is empty."""
         entries, entry = np.unique(self.word[rows], return_inverse=True)
         words = (self.words[index] if index >= 0 else "" for index in entries.tolist())
-        passes: np.ndarray = np.fromiter(map(test, words), bool, len(entries))[entry]
-        return passes
+        return np.fromiter(map(test, words), bool, len(entries))[entry]
 
     def leaf(self, row: int) -> tuple[str, str]:
         """A row's label and word."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from treebanks.support.errors import SynparseError, error_at
-from treebanks.support.files import DEFAULT_ENCODING, StrPath, open_text
+from treebanks.support.files import StrPath, open_text
 from treebanks.support.progress import log
 
 _NUMBERS = {
@@ -69,9 +69,7 @@ class Parameters:
         return same
 
 
-def read_parameters(
-    path: StrPath, parameters: Parameters, encoding: str = DEFAULT_ENCODING
-) -> None:
+def read_parameters(path: StrPath, parameters: Parameters, encoding: str) -> None:
     """Put the file's settings over those that `parameters` has."""
     with open_text(path, encoding) as stream:
         lines = list(enumerate((text.split(maxsplit=1) for text in stream), 1))
