@@ -18,7 +18,7 @@ _SUBWORD_METHODS = ("scode-subword", "fasttext")
 
 def plan_link(table: LinkTable, planner: Planner, outcomes: Outcomes) -> Iterator[Run]:
     spaces = planner.spec.spaces_of(table.spaces, table.corpus)
-    conditions = planner.spec.conditions_of(table.parsers)
+    conditions = [each for name in table.parsers for each in planner.spec.parsers[name]]
     _check(table, spaces, conditions)
     tags, names = planner.training_tags(table.treebank[0]), label_spaces(spaces)
     used = planner.comparable(spaces)

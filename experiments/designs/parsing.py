@@ -1,6 +1,6 @@
 """Andreas and Klein's experiments. Every choice is made on dev, before any run on test."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
@@ -9,7 +9,7 @@ from experiments.designs.conditions import check_condition, settings_labels, siz
 from experiments.designs.planner import Planner, Trial, Vectors
 from experiments.running.jobs import Run
 from experiments.running.runner import Outcomes
-from experiments.spec.schema import FULL, ParsingTable, TransferTable
+from experiments.spec.schema import FULL, ParsingTable
 from experiments.spec.sweeps import Condition, Space, label_spaces
 from treebanks.support.errors import SynparseError
 
@@ -79,15 +79,10 @@ def _held_out(
     largest = FULL if FULL in table.sizes else max(map(int, table.sizes))
     for name, transfer in table.transfers.items() if largest in betas else ():
         moved = replace(model, space=model.space and model.space.on_corpus(transfer.corpus))
-        for trial in _transferred(trials(table, model.condition, largest, "test"), transfer):
-            yield _run(
-                planner, moved, betas[largest], trial, {"stage": "transfer", "transfer": name}
-            )
-
-
-def _transferred(own: Iterable[Trial], transfer: TransferTable) -> Iterator[Trial]:
-    for trial in own:
-        yield replace(trial, train=transfer.train or trial.train, test=transfer.test)
+        stage = {"stage": "transfer", "transfer": name}
+        for own in trials(table, model.condition, largest, "test"):
+            trial = replace(own, train=transfer.train or own.train, test=transfer.test)
+            yield _run(planner, moved, betas[largest], trial, stage)
 
 
 def _models(table: ParsingTable, planner: Planner) -> Iterator[_Entrant]:

@@ -39,9 +39,6 @@ class Spec:
         spaces = (space.on_corpus(corpus) for group in groups for space in self.spaces[group])
         return list(dict.fromkeys(spaces))
 
-    def conditions_of(self, parsers: Iterable[str]) -> list[Condition]:
-        return [condition for name in parsers for condition in self.parsers[name]]
-
 
 def read_spec(source: StrPath) -> tuple[Path, str]:
     """The path and the text of a file, or of a shipped study."""
