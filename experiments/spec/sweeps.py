@@ -148,7 +148,7 @@ def _build(kind: type[Settings], values: dict[str, Any]) -> Settings:
         # Through JSON, where the strict rules still take a table for a dataclass.
         return _ADAPTERS[kind].validate_json(json.dumps(values, default=str), strict=True)
     except ValidationError as error:
-        raise SynparseError(describe_fault(error).replace("--", "")) from error
+        raise SynparseError(describe_fault(error)) from error
 
 
 def describe_fault(error: ValidationError) -> str:

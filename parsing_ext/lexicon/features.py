@@ -1,5 +1,6 @@
 """What a lexicon can see of a word: its spelling and its vector."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -35,6 +36,14 @@ def _morphology(form: Form) -> list[str | None]:
     return affixes + ["" if flag else None for flag in flags]
 
 
+def _script(form: Form) -> list[str | None]:
+    """Without capitals to go by: the scripts at a word's two ends, and its first letter."""
+    word = form.word
+    if word.lower() != word.upper() or not word.isalpha():
+        return [None, None]
+    return ["+".join(unicodedata.name(end, "?").split()[0] for end in (word[0], word[-1])), word[0]]
+
+
 # Each template fills a fixed number of slots; None leaves a slot empty.
 TEMPLATES: dict[str, Callable[[Form], list[str | None]]] = {
     "identity": lambda form: [form.word],
@@ -42,6 +51,7 @@ TEMPLATES: dict[str, Callable[[Form], list[str | None]]] = {
     "signature": lambda form: [form.signature],
     "suffixes": _suffixes,
     "shape": lambda form: [word_shape(form.word[:40])],
+    "script": _script,
     "morphology": _morphology,
 }
 

@@ -1,3 +1,4 @@
+import nltk
 import numpy as np
 import pytest
 
@@ -34,6 +35,17 @@ def test_english_signatures(word, initial, signature):
 def test_general_signatures():
     found = [general(word, False, ()) for word in ("été", "Écoles", "ONU", "3,5", "猫头鹰")]
     assert found == ["lower", "capital+s", "upper", "caseless+digit+,", "letters"]
+
+
+def test_an_unseen_word_without_capitals_is_tagged_by_its_script():
+    kinds = {"NPR": ["アメ", "カナダ", "ペルー", "チリ"], "N": ["学校", "電車", "山", "新聞"]}
+    trees = [
+        nltk.Tree.fromstring(f"(ROOT (IP (NP ({tag} {word})) (P だ)))")
+        for tag, words in kinds.items()
+        for word in words
+    ]
+    parser = synparse.train_parser(trees, grammars=1)
+    assert [parser.parse([word, "だ"]).pos()[0][1] for word in ("スイス", "時計")] == ["NPR", "N"]
 
 
 def test_the_count_lexicon_follows_its_formulas(trees):

@@ -12,7 +12,7 @@ from parsing_ext.settings import Settings
 from parsing_ext.sparse_rows import grouping
 from treebanks.vectors.word_vectors import WordVectors
 
-_TAG_TEMPLATES = ["lower", "signature", "suffixes", "shape"]
+_TAG_TEMPLATES = ["lower", "signature", "suffixes", "shape", "script"]
 _SUBSTATE_TEMPLATES = ["signature"]
 _TAG_PENALTY = 0.5
 _SUBSTATE_PENALTY = 0.7
