@@ -44,7 +44,19 @@ class Traits(NamedTuple):
 
 
 _FITTED_TOKENS = (1000, 80_000)
-_EFFECTS = np.zeros((8, 3))
+# Of each trait on the slope, the shift and the ceiling's log-odds, by `benchmarks/calibration.py`.
+_EFFECTS = np.array(
+    [
+        [0.77, -0.21, 3.67],  # constant
+        [0.0, 0.01, 0.07],  # size
+        [0.17, 0.29, 1.59],  # variety
+        [0.0, 0.02, 0.61],  # splits
+        [-0.13, -0.25, -0.25],  # reads vectors
+        [0.01, 0.01, -0.29],  # ignores counts
+        [0.12, 0.26, 0.06],  # ensemble
+        [0.1, 0.18, 0.04],  # span scorer
+    ]
+)
 
 
 def expected_calibration(traits: Traits, effects: np.ndarray = _EFFECTS) -> Calibration:
