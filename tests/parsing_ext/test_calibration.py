@@ -48,7 +48,7 @@ def test_the_default_curve_rises_for_a_treebank_of_any_size(tokens, words):
 def test_without_dev_trees_confidence_is_near_the_share_of_right_brackets(
     trees, dev, lexicon, fast
 ):
-    model = train_parser(trees, lexicon=lexicon, grammars=2).model
+    model = train_parser(trees, lexicon=lexicon, grammars=2 if lexicon == "learned" else 1).model
 
     def excess(model):
         confidences, right = judge_brackets(dev, parse_words(model, dev, Options(fast=fast), 1))
