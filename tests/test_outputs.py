@@ -62,8 +62,20 @@ def test_standard_input_is_an_input(refused, monkeypatch, command):
         refused(f"{command} --output text.txt", "would replace an input")
 
 
-def test_standard_output_is_an_output():
-    before, done = snapshot(), shell("synparse parse text.txt >> text.txt")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "parse text.txt >> text.txt",
+        "evalb trees.mrg text.txt >> trees.mrg",
+        "evalb trees.mrg text.txt >> text.txt",
+        "inspect p.model >> p.model",
+        "sync-score v.vec --tags trees.mrg >> trees.mrg",
+        "neighbours v.vec elk >> v.vec",
+        "study text.txt --show >> text.txt",
+    ],
+)
+def test_standard_output_is_an_output(line):
+    before, done = snapshot(), shell(f"synparse {line}")
     assert done.returncode == 1 and "standard output" in done.stderr and snapshot() == before
 
 
@@ -198,6 +210,10 @@ def test_the_outputs_name_gives_the_format(cli):
     assert b"<svg" in parsed("o.SVG")
     assert json.loads(gzip.decompress(parsed("o.jsonl.gz")).splitlines()[0])["tokens"][1] == "elk"
     assert parsed("o.svg", "--format", "ptb") == parsed("o.txt")
+
+
+def test_a_name_that_no_format_fits_is_refused(refused):
+    refused("parse text.txt --output tree.png", "no format writes .png")
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,22 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from treebanks.support.files import check_output
 from treebanks.support.version import __version__
+
+_PATHS_AS_TYPED = {"test", "spec"}  # the arguments that name a file in a plain string
 
 
 class _Command(TyperCommand):
-    """Reads `--tags a b` as `--tags a --tags b`: Typer has no option of several values."""
+    def invoke(self, ctx: Any) -> Any:
+        """Standard output must not lead into a file that the command reads."""
+        if ctx.params.get("output") is None:
+            paths = {each.name for each in self.params if each.type.name == "path"}
+            check_output(None, map(ctx.params.get, paths | _PATHS_AS_TYPED))
+        return super().invoke(ctx)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Read `--tags a b` as `--tags a --tags b`: Typer has no option of several values."""
         spread: list[str] = []
         for argument in args:
             if spread[-2:-1] == ["--tags"] and not argument.startswith("-"):

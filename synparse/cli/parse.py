@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from synparse.cli.options import Encoding, Jobs, Sections, SkipInvalid
+from treebanks.support.errors import SynparseError
 from treebanks.support.files import (
     DEFAULT_ENCODING,
     STANDARD_STREAM,
@@ -16,6 +17,7 @@ from treebanks.support.files import (
 )
 
 _FORMAT_BY_SUFFIX = {".svg": "svg", ".jsonl": "jsonl"}
+_OTHER_SUFFIXES = (".json", ".pdf", ".png")  # which brackets would belie
 
 
 def command(
@@ -54,7 +56,10 @@ def command(
     Example: echo "Owls hunt mice." | synparse parse
     """
     check_output(output, [file, model or Path(__file__).parent.with_name("english.model")])
-    layout = layout or _FORMAT_BY_SUFFIX.get(plain_suffix(output or STANDARD_STREAM), "ptb")
+    suffix = plain_suffix(output or STANDARD_STREAM)
+    if layout is None and suffix in _OTHER_SUFFIXES:
+        raise SynparseError(f"{output}: no format writes {suffix}; use .svg, .jsonl or --format")
+    layout = layout or _FORMAT_BY_SUFFIX.get(suffix, "ptb")
     if str(file) == STANDARD_STREAM and sys.stdin.isatty():
         jobs = 1  # threads read ahead, and a person waits for each tree before typing more
 
