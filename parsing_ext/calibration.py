@@ -43,18 +43,18 @@ class Traits(NamedTuple):
         return np.array([1, size, variety, self.splits - 3, *self[3:]])
 
 
-_FITTED_TOKENS = (1000, 80_000)
+_FITTED_TOKENS = (1000, 500_000)
 # Of each trait on the slope, the shift and the ceiling's log-odds, by `benchmarks/calibration.py`.
 _EFFECTS = np.array(
     [
-        [0.77, -0.21, 3.67],  # constant
-        [0.0, 0.01, 0.07],  # size
-        [0.17, 0.29, 1.59],  # variety
-        [0.0, 0.02, 0.61],  # splits
-        [-0.13, -0.25, -0.25],  # reads vectors
-        [0.01, 0.01, -0.29],  # ignores counts
-        [0.12, 0.26, 0.06],  # ensemble
-        [0.1, 0.18, 0.04],  # span scorer
+        [0.78, -0.21, 3.63],  # constant
+        [0.01, 0.03, 0.01],  # size
+        [0.15, 0.29, 1.62],  # variety
+        [0.0, 0.0, 0.67],  # splits
+        [-0.13, -0.24, -0.28],  # reads vectors
+        [0.0, 0.0, -0.25],  # ignores counts
+        [0.14, 0.27, 0.08],  # ensemble
+        [0.08, 0.19, 0.4],  # span scorer
     ]
 )
 
