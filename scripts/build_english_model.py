@@ -82,9 +82,8 @@ def main() -> None:
         for part in ("dev", "test"):
             gold = trees(name, part)
             score = synparse.evalb(gold, parse_trees(parser.model, gold, None))
-            print(
-                f"{name} {part}: F1 {score.f1:.2f}, exact {score.exact:.2f}, tagging {score.tagging:.2f}"
-            )
+            print(f"{name} {part}: F1 {score.f1:.2f}", end=", ")
+            print(f"exact match {score.exact:.2f}, tagging {score.tagging:.2f}")
 
 
 if __name__ == "__main__":
