@@ -22,5 +22,6 @@ check-wheel: .venv/ready
 	touch $@
 
 .venv/test-ready: .venv/ready
-	$(BIN)/pip install --quiet --editable ".[dev,neural,spacy,cluster]" torch==2.13.0
+	$(BIN)/pip install --quiet --editable ".[dev,neural,spacy,cluster]"
+	$(BIN)/python scripts/install_gensim.py
 	touch $@

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
 from embeddings.corpus.ids import Corpus, encode_corpus
 from embeddings.corpus.text import token_blocks
-from embeddings.methods.registry import METHODS
+from embeddings.methods.registry import METHODS, extra_of
 from embeddings.methods.settings import EmbeddingSettings
 from treebanks.formats.read_trees import TreeSource, read_trees
 from treebanks.support.errors import SynparseError
@@ -38,12 +39,15 @@ def train_embeddings(
     seed: int = EmbeddingSettings.seed,
     jobs: int | None = None,
     encoding: str = DEFAULT_ENCODING,
-) -> "KeyedVectors":
+) -> "KeyedVectors | WordVectors":
     """Train word vectors on files or folders of text or trees; `-` is standard input.
 
-    The keywords are the options of `synparse embed`.
+    The keywords are the options of `synparse embed`. The result is gensim's `KeyedVectors` if
+    gensim is installed.
     """
     vectors = train_vectors(**locals())
+    if find_spec("gensim") is None:
+        return vectors
     from embeddings.files.keyed import to_keyed_vectors
 
     return to_keyed_vectors(vectors)
@@ -76,7 +80,7 @@ def train_vectors(
 
 
 def load_method(name: str) -> Callable[[Corpus, EmbeddingSettings], WordVectors]:
-    if name == "cw":
-        require_extra("neural", "`method='cw'`", only="torch")
+    if extra := extra_of(name):
+        require_extra(extra, f"`method={name!r}`", only="torch" if extra == "neural" else None)
     module, function = METHODS[name]
     return getattr(import_module(f"embeddings.methods.{module}"), function)

@@ -51,7 +51,7 @@ def add_extras(vectors: WordVectors, path: StrPath) -> WordVectors:
             if header["vectors"] != _fingerprint(vectors.words, vectors.matrix):
                 log.warning(f"{file} belongs to other vectors than {path}, and is not used.")
                 return vectors
-            words = list(map(header["spellings"].get, vectors.words, vectors.words))
+            words = list(map(header["spellings"].get, vectors.words, vectors.words, strict=False))
             return WordVectors.with_extras(words, vectors.matrix, arrays)
     except (AttributeError, BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error) as e:
         raise SynparseError(

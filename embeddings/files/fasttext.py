@@ -48,9 +48,7 @@ def read_fasttext(path: StrPath, encoding: str) -> WordVectors:
     if not (settings.buckets and settings.longest):
         return WordVectors(words, rows[: len(words)].copy(), counts)
 
-    from gensim.models.fasttext import FastTextKeyedVectors
-
-    from embeddings.files.keyed import ngram_subwords
+    from embeddings.files.keyed import FastTextKeyedVectors, ngram_subwords
 
     keyed = FastTextKeyedVectors(
         settings.dim, settings.shortest, settings.longest, settings.buckets

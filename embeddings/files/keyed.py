@@ -4,14 +4,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import FastTextKeyedVectors
-from gensim.utils import SaveLoad
 
 from treebanks.support.errors import SynparseError
+from treebanks.support.extras import require_extra
 from treebanks.support.files import StrPath, list_files
 from treebanks.vectors.ngrams import NgramSubwords
 from treebanks.vectors.word_vectors import WordVectors
+
+require_extra("gensim", "this kind of vectors")
+
+from gensim.models import KeyedVectors  # noqa: E402
+from gensim.models.fasttext import FastTextKeyedVectors  # noqa: E402
+from gensim.utils import SaveLoad  # noqa: E402
 
 
 class SubwordKeyedVectors(KeyedVectors):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -28,7 +28,7 @@ from treebanks.vectors.word_vectors import WordVectors
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-VectorSource: TypeAlias = "StrPath | WordVectors | KeyedVectors"
+type VectorSource = StrPath | WordVectors | KeyedVectors
 
 _READERS: dict[str, Callable[[StrPath, str], tuple[list[str], np.ndarray]]] = {
     "text": read_text,

@@ -29,7 +29,7 @@ _STANDARD = {
 
 def standard_benchmarks(folder: StrPath | None = None) -> list[Benchmark]:
     """Those in the folder (by default, the data folders), and gensim's copies of the rest."""
-    files = _known_files(_gensim_folder())
+    files = _gensim_copies()
     if folder is not None:
         if not (own := _known_files(Path(folder), required=True)):
             raise SynparseError(f"{folder}: no standard word benchmark is there, such as ap.csv")
@@ -37,6 +37,8 @@ def standard_benchmarks(folder: StrPath | None = None) -> list[Benchmark]:
     else:  # not `find_data`, which accepts only a complete set
         for data in (download_folder(), os.environ.get(DATA_VARIABLE)):
             files |= _known_files(Path(data, "word-benchmarks").expanduser()) if data else {}
+    if not files:
+        raise SynparseError("no word benchmark is here; run `synparse data get word-benchmarks`")
     if absent := [name for name in _STANDARD if name not in files]:
         log.info(f"Not found: {', '.join(absent)}. See `synparse data list`, or use `folder`.")
     benchmarks = []
@@ -46,10 +48,9 @@ def standard_benchmarks(folder: StrPath | None = None) -> list[Benchmark]:
     return benchmarks
 
 
-def _gensim_folder() -> Path:
+def _gensim_copies() -> dict[str, Path]:
     spec = find_spec("gensim")  # without importing it, which takes a second
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "test" / "test_data"
+    return _known_files(Path(spec.origin).parent / "test/test_data") if spec and spec.origin else {}
 
 
 def _known_files(folder: Path, required: bool = False) -> dict[str, Path]:

@@ -14,3 +14,9 @@ METHODS = {
     "cw": ("cw", "train"),
     "rand": ("rand", "train"),
 }
+# What a method needs beyond the plain install, by its module.
+_EXTRAS = {"word2vec": "gensim", "cw": "neural"}
+
+
+def extra_of(method: str) -> str | None:
+    return _EXTRAS.get(METHODS[method][0])

@@ -8,6 +8,7 @@ from typing import Any
 
 from embeddings.files.extras import extras_path
 from embeddings.measures.tag_sets import choose_tag_set
+from embeddings.methods.registry import extra_of
 from experiments.designs.overlap import HeldOut
 from experiments.running.jobs import Job, Run
 from experiments.spec.loading import Spec
@@ -140,7 +141,7 @@ class Planner:
             versions_of("vocabulary", f"method {space.name}"),
             options,
             {"corpus": self._corpora(str(space.corpus))},
-            extra="neural" if space.name == "cw" else None,
+            extra=extra_of(space.name),
         )
 
     def comparable(self, spaces: Sequence[Space]) -> dict[Space, Vectors]:

@@ -35,7 +35,7 @@ class Cache:
             record = json.loads((folder / _RECORD).read_bytes())
             sizes = record["files"].items()
             return record if all((folder / n).stat().st_size == size for n, size in sizes) else None
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return None
 
     def lock(self, name: str) -> FileLock:

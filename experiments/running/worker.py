@@ -18,11 +18,12 @@ from treebanks.support.extras import require_extra
 from treebanks.support.version import __version__
 
 _LIBRARIES = {
-    None: ("numpy", "scipy", "numba", "gensim"),
+    None: ("numpy", "scipy", "numba"),
+    "gensim": ("numpy", "gensim"),
     "neural": ("numpy", "torch"),
     "benepar": ("benepar", "torch", "transformers"),
 }
-# Every extra uses torch, whose one random generator the threads of a Dask worker would share.
+# The threads of a Dask worker would share torch's one random generator.
 _TORCH = threading.Lock()
 
 
@@ -35,7 +36,7 @@ def work_on(job: Job, store: Cache) -> Record | str:
             raise SynparseError(f"{platform.node()} has another version of synparse")
         if job.extra is not None:
             require_extra(job.extra, "this job")
-        with nullcontext() if job.extra is None else _TORCH:
+        with _TORCH if "torch" in _LIBRARIES[job.extra] else nullcontext():
             return store.fetch(job.key, partial(_compute, job, store))
     except Exception as error:
         return describe_failure(error)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from itertools import product
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -17,7 +17,6 @@ from parsing_ext.settings import Settings as ParserSettings
 from treebanks.support.errors import SynparseError
 
 MAX_SWEEP = 1000
-Settings = TypeVar("Settings", SpaceSettings, ParserSettings)
 
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {
     kind: TypeAdapter(kind) for kind in (SpaceSettings, ParserSettings)
@@ -139,7 +138,9 @@ def _combinations(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
     return (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
 
 
-def _build(kind: type[Settings], values: dict[str, Any]) -> Settings:
+def _build[Settings: (SpaceSettings, ParserSettings)](
+    kind: type[Settings], values: dict[str, Any]
+) -> Settings:
     known = [field.name for field in fields(kind) if field.name not in _SET_ELSEWHERE[kind]]
     for key in values:
         if key not in known:

@@ -139,7 +139,7 @@ def _parse(parser: ChartParser, gold: list[Tree]) -> list[Tree]:
 def _fits(parser: ChartParser, example: _Example) -> bool:
     try:
         encoded = parser.encode(example)
-    except (ValueError, StopIteration, AssertionError):  # too many pieces, or last words with none
+    except ValueError, StopIteration, AssertionError:  # too many pieces, or last words with none
         return False
     # benepar checks only the tokenizer's limit, and some, such as SciBERT's, state none.
     embeddings = getattr(parser.pretrained_model, "embeddings", None)

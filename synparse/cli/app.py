@@ -1,6 +1,9 @@
 """The Typer application that holds the commands."""
 
+from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -13,13 +16,6 @@ _PATHS_AS_TYPED = {"test", "spec"}  # the arguments that name a file in a plain 
 
 
 class _Command(TyperCommand):
-    def invoke(self, ctx: Any) -> Any:
-        """Standard output must not lead into a file that the command reads."""
-        if ctx.params.get("output") is None:
-            paths = {each.name for each in self.params if each.type.name == "path"}
-            check_output(None, map(ctx.params.get, paths | _PATHS_AS_TYPED))
-        return super().invoke(ctx)
-
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Read `--tags a b` as `--tags a --tags b`: Typer has no option of several values."""
         spread: list[str] = []
@@ -28,6 +24,20 @@ class _Command(TyperCommand):
                 spread.append("--tags")
             spread += argument.split("=", 1) if argument.startswith("--tags=") else [argument]
         return super().parse_args(ctx, spread)
+
+
+def _guarded(command: Callable[..., None]) -> Callable[..., None]:
+    """Standard output must not lead into a file that the command reads."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        if options.get("output") is None:
+            lists = (value if isinstance(value, list) else [value] for value in options.values())
+            paths = [value for values in lists for value in values if isinstance(value, Path)]
+            check_output(None, [*paths, *map(options.get, _PATHS_AS_TYPED)])
+        command(**options)
+
+    return run
 
 
 def _print_version(wanted: bool) -> None:
@@ -56,5 +66,5 @@ def build_app(names: list[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name, cls=_Command)(command)
+            app.command(name, cls=_Command)(_guarded(command))
     return app

@@ -51,7 +51,7 @@ def score(scorer, words=SENTENCE):
 
 
 def same(a, b):
-    return all(map(np.array_equal, a, b))
+    return all(map(np.array_equal, a, b, strict=False))
 
 
 @pytest.fixture(scope="module")
@@ -195,7 +195,7 @@ def test_batches_and_threads_give_the_same_scores(scorer):
     sentences = [tree.words() for tree in TREES] * 4
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda words: score(scorer, words), sentences))
-    assert all(map(same, results, scorer.score(sentences)))
+    assert all(map(same, results, scorer.score(sentences), strict=False))
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -132,7 +132,7 @@ def _is_archive(path: Path) -> bool:
     return plain_suffix(path) in (".tar", ".tgz")
 
 
-def _members(path: Path) -> Generator[tuple[str, Path], None, None]:
+def _members(path: Path) -> Generator[tuple[str, Path]]:
     """Each visible file in turn, as a scratch copy. The archive's own paths are never written."""
     try:
         with TemporaryDirectory() as folder, tarfile.open(path) as archive:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
@@ -15,14 +15,12 @@ from treebanks.kernels.boxing import SafeCompiler
 from treebanks.kernels.cache import KernelCache, note_sources
 from treebanks.support.progress import log
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Enough to vectorise float32 sums, without assuming that there are no infinities.
 _OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 _INNER = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, release the interpreter lock, and cache the code on disk."""
     compiled = _compiled(function, pipeline_class=SafeCompiler, **_OPTIONS)
     compiled._compile_for_args = partial(_compile_aside, compiled)
@@ -31,7 +29,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def _compiled(function: Function, **options: Any) -> Any:
+def _compiled[Function: Callable[..., Any]](function: Function, **options: Any) -> Any:
     with suppress(OSError):  # with no source there is no cache either
         note_sources(function)
     return numba.njit(**options)(function)
@@ -52,12 +50,12 @@ def _compile_aside(compiled: Dispatcher, *arguments: Any) -> Any:
     return outcome.result()
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, and counts no references."""
     return cast(Function, _compiled(function, _nrt=False, forceinline=True, **_INNER))
 
 
-def routine(function: Function) -> Function:
+def routine[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `helper`, for a function that allocates."""
     return cast(Function, _compiled(function, **_INNER))
 

@@ -7,13 +7,8 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from numbers import Integral
 from threading import Event
-from typing import TypeVar
 
 from treebanks.support.errors import SynparseError
-
-Item = TypeVar("Item")
-Prepared = TypeVar("Prepared")
-Result = TypeVar("Result")
 
 # By process and size. A new thread may share its parent's core for longer than a short map takes.
 _idle_pools: defaultdict[tuple[int, int], list[ThreadPoolExecutor]] = defaultdict(list)
@@ -44,7 +39,7 @@ def count_jobs(jobs: int | None) -> int:
     return int(jobs)
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     jobs: int | None = None,
@@ -83,7 +78,7 @@ def ordered_map(
     _idle_pools[kind].append(pool)
 
 
-def _submitted(
+def _submitted[Item, Result](
     pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[Future[Result]]:
     """An error in reading an item takes that item's turn, after the results before it."""
@@ -96,7 +91,7 @@ def _submitted(
         yield failed
 
 
-def _while_wanted(items: Iterable[Item]) -> Iterator[Item]:
+def _while_wanted[Item](items: Iterable[Item]) -> Iterator[Item]:
     """A long task, such as a round of training, stops at the next item of a map inside it."""
     for item in items:
         if any(map(Event.is_set, _given_up.get())):
@@ -104,7 +99,7 @@ def _while_wanted(items: Iterable[Item]) -> Iterator[Item]:
         yield item
 
 
-def in_turn(
+def in_turn[Item, Prepared, Result](
     prepare: Callable[[Item], Prepared],
     finish: Callable[[Item, Prepared], Result],
     items: Sequence[Item],

@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from treebanks.text.habits import TokenHabits
 from treebanks.text.splitting import split_sentences
 from treebanks.trees.labels import ROUND_BRACKET_NAMES
-
-Value = TypeVar("Value")
 
 _MOST_REMEMBERED = 300_000
 _PLAIN_LETTERS = str.maketrans({"’": "'", "‐": "-", "‑": "-", "\xad": None})
@@ -29,7 +27,7 @@ class Token(NamedTuple):
     end: int
 
 
-class _Memo(dict[str, Value]):
+class _Memo[Value](dict[str, Value]):
     """A function's recent results. A hit costs one dictionary lookup, with no Python call."""
 
     def __init__(self, function: Callable[[str], Value]) -> None:

@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import count, pairwise, repeat
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from treebanks.trees.tree import ROOT, Tree, from_spans
 
-Key = TypeVar("Key", bound=Hashable)
 
-
-def number(items: Sequence[Key]) -> tuple[list[Key], np.ndarray]:
+def number[Key: Hashable](items: Sequence[Key]) -> tuple[list[Key], np.ndarray]:
     """The distinct items in order of appearance, and each item's index among them."""
     index: dict[Key, int] = defaultdict(count().__next__)
     ids = np.fromiter(map(index.__getitem__, items), np.intp, len(items))
@@ -72,7 +70,7 @@ class TreeArrays(NamedTuple):
             rows = slice(first, last)
             nodes = map(Tree, labels[rows].tolist(), repeat(()), words[rows].tolist())
             if self.attributes is not None:
-                nodes = map(_with_attributes, nodes, self.attributes[rows])
+                nodes = map(_with_attributes, nodes, self.attributes[rows], strict=False)
             yield Tree(ROOT, from_spans(zip(count(first), self.end[rows].tolist(), nodes)))
 
 

@@ -42,7 +42,7 @@ def split_lemma(text: str) -> tuple[str, str]:
 
     def fit(cut: int) -> tuple[int, int]:
         word, lemma = (half.replace("-", "").casefold() for half in (text[:cut], text[cut + 1 :]))
-        shared = sum(takewhile(bool, map(str.__eq__, word, lemma)))
+        shared = sum(takewhile(bool, map(str.__eq__, word, lemma, strict=False)))
         return shared, -abs(2 * cut + 1 - len(text))
 
     cuts = [cut for cut in range(1, len(text) - 1) if text[cut] == "-"]

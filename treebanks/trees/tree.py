@@ -1,11 +1,9 @@
 """The tree that every layer passes around. Nothing here recurses, so depth is no limit."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 ROOT = "ROOT"
-
-Built = TypeVar("Built")
 
 
 class Tree:
@@ -85,7 +83,7 @@ class Tree:
         return f"<Tree {self.label}: {' '.join(self.words())}>"
 
 
-def rebuild(tree: Tree, make: Callable[[Tree, list[Built]], Built]) -> Built:
+def rebuild[Built](tree: Tree, make: Callable[[Tree, list[Built]], Built]) -> Built:
     """Call `make` with each node and what it made of that node's children, from the words up."""
     built: list[Built] = []
     for node in reversed(list(tree.nodes())):

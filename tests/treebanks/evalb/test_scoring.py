@@ -137,7 +137,7 @@ def test_counts_equal_a_plain_count(seed):
     test = [tree(n) if generator.random() < 0.9 else Tree(ROOT) for n in lengths]
     score = synparse.evalb(gold, test)
     counts = np.column_stack([score.gold, score.test, score.matched, score.crossed])
-    assert counts.tolist() == list(map(plain_counts, gold, test))
+    assert counts.tolist() == list(map(plain_counts, gold, test, strict=False))
     assert {band: part.sentences for band, part in score.by_length.items()} == Counter(
         ["1-10", "11-20", "21-30"][(n - 1) // 10] for n in lengths
     )

@@ -68,8 +68,8 @@ def judge(line: int, gold_text: str, test_text: str, parameters: Parameters) -> 
     theirs = list(compress(test.words, pair.test_copies))
     if len(ours) != len(theirs):
         _restore_quotes(pair, parameters)
-        ours = list(chain(*map(repeat, gold.words, pair.gold_copies)))
-        theirs = list(chain(*map(repeat, test.words, pair.test_copies)))
+        ours = list(chain(*map(repeat, gold.words, pair.gold_copies, strict=False)))
+        theirs = list(chain(*map(repeat, test.words, pair.test_copies, strict=False)))
     if len(ours) != len(theirs):
         cause = f"{len(ours)} words in gold and {len(theirs)} in test"
         if not parameters.spmrl:
