@@ -8,7 +8,7 @@ def word_shape(
     word: str, letters: str = "Aa", run: int = 1, is_digit: Callable[[str], bool] = str.isdigit
 ) -> str:
     """Capitals and other letters as `letters`, digits as 0, at most `run` alike in a row."""
-    upper, lower = letters
+    upper, lower = letters[0], letters[1]
     kinds = (
         upper if c.isupper() else lower if c.isalpha() else "0" if is_digit(c) else c for c in word
     )

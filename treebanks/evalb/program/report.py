@@ -190,8 +190,8 @@ def _summary(counts: Counts, status: np.ndarray) -> str:
         "Bracketing FMeasure": _f_measure(valid),
         "Complete match": valid.exact,
         "Average crossing": valid.crossing,
-        "No crossing": percent((valid.crossed == 0).sum(), valid.sentences),
-        "2 or less crossing": percent((valid.crossed <= 2).sum(), valid.sentences),
+        "No crossing": percent(int((valid.crossed == 0).sum()), valid.sentences),
+        "2 or less crossing": percent(int((valid.crossed <= 2).sum()), valid.sentences),
         "Tagging accuracy": valid.tagging,
     }
     return "".join(
