@@ -98,6 +98,18 @@ def test_pooling_is_equation_one(trees, vectors):
     assert lexicon.entry_counts[entries] == pytest.approx(own, rel=1e-3, abs=1e-4)
 
 
+def test_words_borrow_little_in_a_space_that_says_nothing_of_tags(trees, vectors):
+    def borrowed(words):
+        space = WordVectors(words, vectors.matrix)
+        parser = synparse.train_parser(trees, lexicon="pooled", embeddings=space, beta=1, splits=0)
+        lexicon = parser.model.lexicon
+        of_words = lexicon.entry_keys < len(lexicon.words) * lexicon.tag_count
+        return lexicon.entry_counts[:-1][of_words].sum() - parser.model.facts["tokens"]
+
+    shuffled = np.random.default_rng(0).permutation(vectors.words).tolist()
+    assert 0 < borrowed(shuffled) < borrowed(vectors.words) / 10
+
+
 def test_common_words_that_crowd_together_keep_their_own_tags(trees, vectors):
     crowded = vectors.matrix.copy()
     crowded[vectors.rows(["the", "of", "and", "to", ",", ".", "in", "was"])] *= 1e-3

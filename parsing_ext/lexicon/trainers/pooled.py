@@ -4,7 +4,8 @@
 
 Squared distances are in units of the median one between a word and its nearest neighbour, so
 that a value of β means much the same in every space. Where common words crowd together they would
-swap most of their counts, so what a word borrows is capped, unless the settings say `uncapped`.
+swap most of their counts, so what a word borrows is capped, and lessened in a space whose
+neighbours have other tags, unless the settings say `uncapped`.
 """
 
 import numpy as np
@@ -31,8 +32,16 @@ class PooledLexicon(CountLexicon):
         if not settings.uncapped:
             borrowed = kernel @ uses.word_counts
             kernel = sparse.diags_array(_CAP / np.maximum(borrowed, _CAP)) @ kernel
+            kernel *= _agreement(kernel, uses) ** 2
         pooled = ((sparse.eye_array(len(uses.words), format="csr") + kernel) @ by_word).tocoo()
         return self.summing(pooled.row, pooled.col, pooled.data)
+
+
+def _agreement(kernel: sparse.csr_array, uses: Uses) -> float:
+    """Of the tokens that words borrow, the share with a tag that the borrower has itself."""
+    own = sparse.csr_array((uses.counts, (uses.rows, uses.tags)))  # [words, tags]
+    borrowed = kernel @ own
+    return float((borrowed * (own > 0)).sum() / max(borrowed.sum(), _NEGLIGIBLE))
 
 
 def _kernel(words: list[str], vectors: WordVectors, settings: Settings) -> sparse.csr_array:
