@@ -29,13 +29,15 @@ UNCALIBRATED = Calibration(1.0, 0.0, 1.0)
 class Traits(NamedTuple):
     """What decides how much too sure a parser is."""
 
-    tokens: int  # of its treebank
+    tokens: int  # of its gold trees
     words: int  # different ones: a treebank with few for its size is one of a narrow text
     splits: int
     reads_vectors: bool  # in its lexicon
     ignores_counts: bool  # and takes a word's substates from its features alone
     ensemble: bool
     span_scorer: bool
+    encoder: bool = False
+    taught: bool = False
 
     def values(self) -> np.ndarray:
         size = np.log(np.clip(self.tokens, *_FITTED_TOKENS) / 20_000)
@@ -55,6 +57,8 @@ _EFFECTS = np.array(
         [0.0, 0.0, -0.25],  # ignores counts
         [0.14, 0.27, 0.08],  # ensemble
         [0.08, 0.19, 0.4],  # span scorer
+        [0.0, 0.0, 0.0],  # encoder
+        [0.0, 0.0, 0.0],  # taught
     ]
 )
 

@@ -72,16 +72,19 @@ class Model:
     projection: Projection | None = None
     gaps: GapNetwork | None = None
     scorer: SpanScorer | None = None
+    scorer_share: float = 0.5  # of a bracket's posterior; the grammars have the rest
 
     def traits(self, fast: bool) -> Traits:
         return Traits(
             tokens=self.facts["tokens"],
-            words=len(self.lexicon.words),
+            words=self.facts["words"],
             splits=self.settings.splits or 0,
             reads_vectors=self.lexicon.features.vectors is not None,
             ignores_counts=self.lexicon.substate_strength >= IGNORE_COUNTS,
             ensemble=len(self.members) > 1 and not fast,
             span_scorer=self.scorer is not None and not fast,
+            encoder=self.settings.encoder is not None and not fast,
+            taught="taught_trees" in self.facts,
         )
 
     def curve(self, fast: bool) -> Calibration:

@@ -39,6 +39,7 @@ def write_model(model: Model, stream: IO[bytes], compress: bool = True) -> None:
         "facts": model.facts,
         "habits": asdict(model.habits),
         "calibration": model.calibration,
+        "scorer_share": model.scorer_share,
         "parts": list(parts),
         **model.closure.fields(),
         **model.lexicon.fields(),
@@ -75,7 +76,9 @@ def _load_core(archive: Archive) -> Model:
     require(
         not calibration or (np.isfinite(calibration).all() and 0 < calibration[2] <= 1), "curve"
     )
-    require(isinstance(archive["facts"]["tokens"], int) and archive["facts"]["tokens"] > 0, "facts")
+    sizes = (archive["facts"][name] for name in ("tokens", "words"))
+    require(all(isinstance(size, int) and size > 0 for size in sizes), "facts")
+    require(0 <= archive["scorer_share"] <= 1, "share")
     return Model(
         settings=settings,
         facts=dict(archive["facts"]),
@@ -85,4 +88,5 @@ def _load_core(archive: Archive) -> Model:
         members=[Member.load(member, closure, lexicon) for member in members],
         calibration=calibration or None,
         vectors=vectors,
+        scorer_share=float(archive["scorer_share"]),
     )

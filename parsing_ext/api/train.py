@@ -10,15 +10,16 @@ from embeddings.files.load_save import VectorSource, load_vectors
 from parsing_ext.api.parser import Parser
 from parsing_ext.lexicon.trainers.registry import check_vectors, kind_of
 from parsing_ext.model import Model
-from parsing_ext.settings import ParserOptions, Settings
-from parsing_ext.training.checkpoint import check_checkpoint
+from parsing_ext.settings import TAUGHT_SENTENCES, ParserOptions, Settings
+from parsing_ext.storage.checkpoint import check_checkpoint
+from parsing_ext.training.teaching import Lesson
 from parsing_ext.training.held_out import parse_trees, try_on_dev
 from parsing_ext.training.stages import Execution, TrainingData, train_model
 from treebanks.evalb.scoring import Score, evalb
 from treebanks.formats.read_trees import TreeSource, read_treebank
-from treebanks.support.errors import SynparseError
+from treebanks.support.errors import SynparseError, whole_number
 from treebanks.support.extras import require_extra
-from treebanks.support.files import DEFAULT_ENCODING, StrPath
+from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
 from treebanks.support.progress import log
 from treebanks.support.threads import count_jobs
 from treebanks.trees.overlap import check_held_out
@@ -30,6 +31,10 @@ def train_parser(
     *,
     embeddings: "VectorSource | None" = None,
     dev: TreeSource | None = None,
+    teacher: Parser | StrPath | None = None,
+    text: StrPath | Sequence[StrPath] | None = None,
+    text_input: str = "text",
+    text_limit: int = TAUGHT_SENTENCES,
     beta: float | Sequence[float] = Settings.beta,
     limit: int | None = None,
     jobs: int | None = None,
@@ -41,16 +46,18 @@ def train_parser(
     """Train on the first `limit` trees of `treebank`: paths or `nltk.Tree`s.
 
     `settings` are the options of `synparse train`: `lexicon`, `splits`, `grammars`, `oov`,
-    `signatures`, `neighbours`, `uncapped`, `features`, `buckets`, `span_scorer` and `seed`. `dev`
-    chooses among several values of `beta`, fits confidences, and has its F1 put in
-    `inspect()["data"]`. `checkpoint` names a file to write after each round; with `resume`,
-    training carries on from it.
+    `signatures`, `neighbours`, `uncapped`, `features`, `buckets`, `span_scorer`, `encoder`,
+    `encoder_layers`, `tune_encoder` and `seed`. `dev` chooses among several values of `beta`, fits
+    confidences and the span scorer's share, and has its F1 put in `inspect()["data"]`. A `teacher`
+    parses up to `text_limit` sentences of the files `text`, and those trees are learned from too.
+    `checkpoint` names a file to write as training goes; with `resume`, training carries on from it.
     """
     betas = [beta] if isinstance(beta, int | float) else beta
     choices = [Settings(beta=float(value), **settings) for value in betas]
     run = Execution(jobs, None if checkpoint is None else Path(checkpoint), resume)
+    lesson = plan_lesson(teacher, text, text_input, text_limit, encoding)
     return Training(
-        treebank, embeddings, dev, choices, run, limit=limit, encoding=encoding
+        treebank, embeddings, dev, choices, run, lesson=lesson, limit=limit, encoding=encoding
     ).parser()
 
 
@@ -74,6 +81,24 @@ def cross_validate(
     return training.cross_validate(folds)
 
 
+def plan_lesson(
+    teacher: Parser | StrPath | None,
+    text: StrPath | Sequence[StrPath] | None,
+    kind: str,
+    limit: int,
+    encoding: str,
+) -> Lesson | None:
+    if teacher is None and not text:
+        return None
+    if teacher is None or not text:
+        raise SynparseError("`teacher` and `text` need each other")
+    if kind not in ("text", "lines", "tokens"):
+        raise SynparseError(f"`text_input` must be text, lines or tokens, not {kind!r}")
+    files, limit = list_files(text), whole_number("text_limit", limit, 1, 10**7)
+    parser = teacher if isinstance(teacher, Parser) else Parser.load(teacher)
+    return Lesson(parser.model, files, kind, limit, encoding)
+
+
 class Training:
     """A user's request, checked before anything is read, and then read once."""
 
@@ -86,14 +111,17 @@ class Training:
         run: Execution,
         *,
         limit: int | None,
+        lesson: Lesson | None = None,
         sections: str | None = None,
         **reading: Any,
     ) -> None:
+        if lesson is not None:
+            choices = [replace(settings, span_scorer=True) for settings in choices]
         _check(choices, embeddings is not None, dev is not None)
         count_jobs(run.jobs)
         if run.checkpoint is not None:
-            check_checkpoint(run.checkpoint, [treebank, embeddings, dev])
-        self._choices = choices
+            check_checkpoint(run.checkpoint, [treebank, embeddings, dev, lesson and lesson.text])
+        self._choices, self._lesson = choices, lesson
         # One checkpoint cannot serve several models; they are retrained from the start.
         self._run = run if len(choices) == 1 else Execution(run.jobs)
         self._trees = read_treebank(treebank, limit=limit, sections=sections, **reading)
@@ -107,7 +135,8 @@ class Training:
         return Parser(max(map(self._model, self._choices), key=lambda m: m.facts.get("dev_f1", 0)))
 
     def _model(self, settings: Settings) -> Model:
-        model = train_model(TrainingData(self._trees), settings, self._vectors, self._run)
+        data = TrainingData(self._trees, lesson=self._lesson)
+        model = train_model(data, settings, self._vectors, self._run)
         if self._dev is not None:
             model = try_on_dev(model, self._dev, self._run.jobs)
             choice = f" with beta {settings.beta:g}" if len(self._choices) > 1 else ""
@@ -116,6 +145,8 @@ class Training:
 
     def cross_validate(self, folds: int) -> Score:
         trees, (settings,), run = self._trees, self._choices, Execution(self._run.jobs)
+        if self._lesson is not None:
+            raise SynparseError("`folds` cannot hold trees out of a `teacher`, which may know them")
         if not 2 <= folds <= len(trees):
             raise SynparseError(f"`folds` must be from 2 to the number of trees, {len(trees):,}")
         cuts = pairwise(len(trees) * fold // folds for fold in range(folds + 1))
@@ -138,3 +169,8 @@ def _check(choices: list[Settings], has_vectors: bool, has_dev: bool) -> None:
     check_vectors(settings, has_vectors, "embeddings")
     if settings.span_scorer:
         require_extra("neural", "training a span scorer")
+    if settings.encoder is not None:
+        require_extra("neural", "training with an encoder", only="transformers")
+        from parsing_ext.spans.training.pretrained import Pretrained
+
+        Pretrained(settings.encoder, settings.encoder_layers)  # now, and not after the grammars

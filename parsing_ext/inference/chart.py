@@ -24,6 +24,7 @@ from treebanks.kernels.simd import (
 )
 
 BELOW, ABOVE = 0, 1  # a span's scores before and after its chain of unary rules
+ALL_OPEN = np.empty((0, 0), bool)
 
 
 class Chart(NamedTuple):
@@ -150,6 +151,16 @@ def _close(grammar: CoarseGrammar, symbols: int, first_parent: int, block: _Bloc
 
 
 @helper
+def _shut(opened: np.ndarray, words: int, run: tuple[int, int, int], scores: np.ndarray) -> None:
+    """Clear `scores` [symbols, LANES] where they may not stand. `run` is start, length, spans."""
+    start, length, spans = run
+    for lane in range(spans if len(opened) else 0):
+        cell = cell_of(words, start + lane, start + lane + length)
+        for symbol in range(opened.shape[1]):
+            scores[symbol, lane] *= np.float32(opened[cell, symbol])
+
+
+@helper
 def _record(chart: Chart, cell: int, symbols: int, lane: int, block: _Block) -> None:
     below, above = chart.inside[cell, BELOW], chart.inside[cell, ABOVE]
     lower, upper, peak = block.scores[BELOW, :, lane], block.scores[ABOVE, :, lane], np.float32(0)
@@ -184,8 +195,11 @@ def _make_room(grammar: CoarseGrammar, tag_scores: np.ndarray) -> tuple[Chart, _
 
 
 @kernel
-def fill_chart(grammar: CoarseGrammar, tag_scores: np.ndarray) -> Chart:
-    """The inside chart of a sentence with emission scores `tag_scores`, float32 [words, tags]."""
+def fill_chart(grammar: CoarseGrammar, tag_scores: np.ndarray, opened: np.ndarray) -> Chart:
+    """The inside chart of a sentence with emission scores `tag_scores`, float32 [words, tags].
+
+    `opened` is where each symbol but a tag may stand, bool [cells, symbols], or `ALL_OPEN`.
+    """
     chart, strips, block = _make_room(grammar, tag_scores)
     mode = swap_float_mode(FLUSH_DENORMALS)
     words, first_tag, stride = chart.words, grammar.first_tag, strips.scores.shape[1]
@@ -206,7 +220,9 @@ def fill_chart(grammar: CoarseGrammar, tag_scores: np.ndarray) -> Chart:
                 _multiply(grammar, length - 1, block)
                 for symbol in range(first_parent, first_tag):
                     store(block.scores, symbol * LANES, _apply(grammar.binary, symbol, block.pairs))
+                _shut(opened, words, (start, length, spans), block.scores[BELOW])
             _close(grammar, symbols, first_parent, block)
+            _shut(opened, words, (start, length, spans), block.scores[ABOVE])
             to, above = _strip(grammar, strips, length, start), block.scores[ABOVE]
             for symbol in range(symbols):
                 store(strips.scores, to + symbol * stride, load(above, symbol * LANES))

@@ -22,7 +22,6 @@ _LEAST_POSTERIOR = 1e-12
 # The cost of each nat of an edge's surprise, and its further cost once the edge is implausible.
 _SURPRISE_COST, _IMPLAUSIBLE_COST = 0.02, 0.2
 _IMPLAUSIBLE = 0.01  # as the chance of an edge, given its parent
-_SCORER_SHARE = 0.5
 
 
 class Candidate(NamedTuple):
@@ -97,8 +96,8 @@ def _phrase_posteriors(nodes: np.ndarray, words: int, table: np.ndarray) -> np.n
 
 
 class Decoder:
-    def __init__(self, closure: Closure, calibration: Calibration) -> None:
-        self._calibration = calibration
+    def __init__(self, closure: Closure, calibration: Calibration, scorer_share: float) -> None:
+        self._calibration, self._scorer_share = calibration, scorer_share
         self._skeleton = closure.skeleton
         self._phrases = len(closure.skeleton.phrases)
         opened = [[s for s in symbols if 0 < s <= self._phrases] for symbols in closure.opened]
@@ -123,7 +122,7 @@ class Decoder:
         """
         forest, table = found.forest, _tally(found, self._opened, self._phrases)
         if spans is not None:
-            table += _SCORER_SHARE * (spans - table)
+            table += self._scorer_share * (spans - table)
         if decoder == "brackets":
             edges, leaves = _bracket_gains(found, self._opened, table)
         else:

@@ -8,7 +8,8 @@ from numbers import Integral
 import numpy as np
 
 from parsing_ext.inference.decoding import DECODERS, Decoder
-from parsing_ext.inference.search import Search
+from parsing_ext.inference.guidance import LEAST_SPANS, Advice, Guide
+from parsing_ext.inference.search import Posteriors, Search
 from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.lexicon.nearest import NearestWords
 from parsing_ext.model import Model
@@ -49,17 +50,18 @@ class Engine:
         self.tokeniser = Tokeniser(model.habits)
         self._model = model
         self._search = Search(model)
-        self._decoders = {fast: Decoder(model.closure, model.curve(fast)) for fast in (False, True)}
+        self._decoders = {
+            fast: Decoder(model.closure, model.curve(fast), model.scorer_share)
+            for fast in (False, True)
+        }
         self._tags = model.closure.skeleton.tags
         self._tag_numbers = {tag: number for number, tag in enumerate(self._tags)}
         self._nearest = None
         if model.settings.oov == "nearest" and model.vectors is not None:
             self._nearest = NearestWords(model.lexicon.words, model.vectors)
+        self._guide = None
         if model.scorer is not None:
-            phrases = model.closure.skeleton.phrases
-            if not set(phrases) <= set(model.scorer.labels):
-                raise SynparseError("the span scorer's labels are not the grammar's")
-            self._scorer_columns = [model.scorer.labels.index(label) for label in phrases]
+            self._guide = Guide(model.scorer, model.closure.skeleton, model.lexicon.tag_shares)
 
     def parse_each(
         self, sentences: Iterable[Sentence], options: Options, jobs: int | None
@@ -77,14 +79,18 @@ class Engine:
         tags = [self._tag_number(tag) for tag in sentence.tags or ()]
         unknown = [tag for tag, n in zip(sentence.tags or (), tags, strict=True) if n < 0]
         allowed = np.eye(len(self._tags), dtype=bool)[tags] if tags and not unknown else None
-        found = None if allowed is None else self._search.run(words, allowed, options.fast)
+        advice = None if options.fast or self._guide is None else self._guide.advise(spelled)
+        found = None if allowed is None else self._find(words, allowed, advice, options.fast)
         tags_ignored = found is None and sentence.tags is not None
-        found = found or self._search.run(words, None, options.fast)
+        found = found or self._find(words, None, advice, options.fast)
         if found is None:
             return self._flat(sentence, spelled)
-        spans = None if options.fast else self._score_spans(spelled)
         candidates = self._decoders[bool(options.fast)].decode(
-            found, sentence.words, decoder=options.decoder, k=int(options.k_best), spans=spans
+            found,
+            sentence.words,
+            decoder=options.decoder,
+            k=int(options.k_best),
+            spans=None if advice is None else advice.spans,
         )
         parses = [
             Parse(sentence, *best, tags_ignored=tags_ignored, unknown_tags=unknown)
@@ -103,10 +109,16 @@ class Engine:
         """-1 if unknown. A tag may be written as the treebank has it, before its reader cut it."""
         return self._tag_numbers.get(tag, self._tag_numbers.get(category(escape(tag)), -1))
 
-    def _score_spans(self, spelled: list[str]) -> np.ndarray | None:
-        if (scorer := self._model.scorer) is None:
-            return None
-        return scorer.score([spelled])[0].spans[:, self._scorer_columns]
+    def _find(
+        self, words: Words, allowed: np.ndarray | None, advice: Advice | None, fast: bool
+    ) -> Posteriors | None:
+        """Among the scorer's brackets, if there are any that make a tree. It knows no given tags."""
+        if self._guide is not None and advice is not None and allowed is None:
+            weighed = self._guide.weigh_tags(words, advice)
+            for least in LEAST_SPANS:
+                if found := self._search.within(weighed, self._guide.openings(advice, least), fast):
+                    return found
+        return self._search.run(words, allowed, fast)
 
     def _flat(self, sentence: Sentence, spelled: list[str]) -> Parse:
         """The last resort: each word under its likeliest tag."""

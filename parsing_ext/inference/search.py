@@ -9,7 +9,7 @@ from parsing_ext.forests.inside_outside import blank_scores, inside_outside, set
 from parsing_ext.forests.scaling import IMPOSSIBLE
 from parsing_ext.gaps import edge_factors
 from parsing_ext.grammar.latent import Grammar
-from parsing_ext.inference.chart import fill_chart
+from parsing_ext.inference.chart import ALL_OPEN, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.expansion import expand
 from parsing_ext.lexicon.emission import Leaves, emit, select
@@ -54,26 +54,28 @@ class Search:
 
         `allowed` limits the tags, bool [words, tags].
         """
-        members = self._model.members[:1] if fast else self._model.members
-        usual = FAST if len(members) == 1 else THOROUGH
         for floor in (0.0, _FLOOR):
             scores = np.maximum(words.scores, np.float32(floor))
             if allowed is not None:
                 scores *= allowed
-            chart = fill_chart(self._coarse, scores)
-            last_resort = None
-            for relaxation in _RELAXATIONS:
-                pruning = Pruning(*(least * relaxation for least in usual))
-                forest = expand(self._coarse, chart, pruning.coarse)
-                if forest is None or not len(forest.leaves):
-                    continue
-                found = self._refine(forest, words._replace(scores=scores), members, pruning)
-                if found is not None:
-                    return found
-                last_resort = self._unsplit_posteriors(forest, scores) or last_resort
-            if last_resort is not None:
-                return last_resort
+            if found := self.within(words._replace(scores=scores), ALL_OPEN, fast):
+                return found
         return None
+
+    def within(self, words: Words, opened: np.ndarray, fast: bool) -> Posteriors | None:
+        """Over the trees whose symbols stand where `opened` lets them."""
+        members = self._model.members[:1] if fast else self._model.members
+        usual = FAST if len(members) == 1 else THOROUGH
+        chart, last_resort = fill_chart(self._coarse, words.scores, opened), None
+        for relaxation in _RELAXATIONS:
+            pruning = Pruning(*(least * relaxation for least in usual))
+            forest = expand(self._coarse, chart, pruning.coarse)
+            if forest is None or not len(forest.leaves):
+                continue
+            if found := self._refine(forest, words, members, pruning):
+                return found
+            last_resort = self._unsplit_posteriors(forest, words.scores) or last_resort
+        return last_resort
 
     def _unsplit_posteriors(self, forest: Forest, scores: np.ndarray) -> Posteriors | None:
         emissions = np.zeros((len(forest.leaves), self._unsplit.weights.shape[1]), np.float32)

@@ -1,29 +1,26 @@
 """A trained span scorer, run by ONNX Runtime so that parsing never needs torch."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 
 from parsing_ext.spans.bracketings import bracket_probabilities
 from parsing_ext.spans.protocol import SpanPosteriors
+from parsing_ext.spans.session import open_session
 from parsing_ext.spans.spelling import SpellingEncoder
+from parsing_ext.spans.transformer import Transformer
 from parsing_ext.storage.archive import Fields
 from treebanks.support.errors import SynparseError
 from treebanks.support.json_arrays import pack_json, unpack_json
 from treebanks.vectors.word_vectors import WordVectors
 
 # The graph's inputs: int64 [words, features], float32 [words, dim], int64 [spans], int64 [spans].
+# A transformer's states, if there is one, follow each word's vector.
 INPUTS = ("features", "vectors", "starts", "ends")
 # Its outputs: a bracket's log weight [spans], P(label | bracket) [spans, labels], and the tags'
 # log-probabilities [words, tags].
 OUTPUTS = ("brackets", "labels", "tags")
-
-# ONNX lets a tensor name a file to be read from, under the key "location". The byte before the
-# key ends its length, in any of the ways that protobuf can write 8.
-_NAMES_A_FILE = (b"\x08location", b"\x00location")
 
 
 @dataclass(frozen=True)
@@ -39,19 +36,31 @@ class Inventory:
 class OnnxScorer:
     """A `SpanScorer`: an encoder makes a sentence's inputs, and the graph scores them."""
 
-    def __init__(self, graph: bytes, inventory: Inventory, vectors: WordVectors | None) -> None:
+    def __init__(
+        self,
+        graph: bytes,
+        inventory: Inventory,
+        vectors: WordVectors | None,
+        transformer: Transformer | None = None,
+    ) -> None:
         self.labels, self.tags = inventory.labels, inventory.tags
-        self._graph, self._inventory = graph, inventory
+        self._graph, self._inventory, self._transformer = graph, inventory, transformer
         self._encoder = SpellingEncoder(inventory.features, vectors)
-        self._session = _open_session(graph)
+        self._session = open_session(graph)
 
     def score(self, batch: Sequence[Sequence[str]]) -> list[SpanPosteriors]:
         found = []
         for words in batch:
-            log_weights, spans, log_tags = self._run(*self._encoder.encode(words))
+            log_weights, spans, log_tags = self._run(*self._encode(words))
             spans *= bracket_probabilities(log_weights).astype(np.float32)[:, None]
             found.append(SpanPosteriors(spans, np.exp(log_tags)))
         return found
+
+    def _encode(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        features, vectors = self._encoder.encode(words)
+        if self._transformer is not None:
+            vectors = np.hstack([vectors, self._transformer.states(words)])
+        return features, vectors
 
     def _run(self, *encoded: np.ndarray) -> list[np.ndarray]:
         starts, ends = np.array(np.triu_indices(len(encoded[0]) + 1, 1), np.int64)
@@ -61,6 +70,7 @@ class OnnxScorer:
         return {
             "graph": np.frombuffer(self._graph, np.uint8),
             "inventory": pack_json(asdict(self._inventory)),
+            **({} if self._transformer is None else self._transformer.fields()),
         }
 
     @classmethod
@@ -73,7 +83,8 @@ class OnnxScorer:
             for names in (inventory.labels, inventory.tags, inventory.features):
                 if not isinstance(names, list) or not set(map(type, names)) <= {str}:
                     raise ValueError("its labels, tags and features are not lists of strings")
-            scorer = cls(arrays["graph"].tobytes(), inventory, vectors)
+            transformer = Transformer.from_arrays(arrays) if "transformer" in arrays else None
+            scorer = cls(arrays["graph"].tobytes(), inventory, vectors, transformer)
             scorer._check_graph()
         except ImportError:
             raise
@@ -84,30 +95,10 @@ class OnnxScorer:
 
     def _check_graph(self) -> None:
         """Run two words that have the highest feature id."""
-        features, vectors = self._encoder.encode(["a", "a"])
+        features, vectors = self._encode(["a", "a"])
         outputs = self._run(np.full_like(features, len(self._inventory.features)), vectors + 1)
         shapes = [(3,), (3, len(self.labels)), (2, len(self.tags))]
         if [output.shape for output in outputs] != shapes:
             raise ValueError("its network does not fit its labels and tags")
         if not all(output.dtype == np.float32 and np.isfinite(output).all() for output in outputs):
             raise ValueError("its network does not give finite scores")
-
-
-def _open_session(graph: bytes) -> Any:
-    if any(key in graph for key in _NAMES_A_FILE):
-        raise ValueError("its network refers to another file")
-    if b"ort_config" in graph:  # it replaces our options under ORT_LOAD_CONFIG_FROM_MODEL=1
-        raise ValueError("its network sets options of ONNX Runtime")
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()  # in case it was imported before us
-    options = onnxruntime.SessionOptions()
-    # With one thread there is no pool to lose in a fork; callers run sentences in parallel.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = False  # it would keep the longest sentence's memory for good
-    options.log_severity_level = 4  # errors reach us as exceptions
-    options.add_session_config_entry("session.load_model_format", "ONNX")
-    return onnxruntime.InferenceSession(
-        graph, options, providers=["CPUExecutionProvider"], enable_fallback=False
-    )

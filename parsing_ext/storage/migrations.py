@@ -11,6 +11,7 @@ def _from_1(archive: Archive) -> None:
     header["parts"] = [name for name, present in parts.items() if present]
     if "dev_f1" not in header["facts"]:  # its curve was the one for all models, and not fitted
         header["calibration"] = None
+    header["scorer_share"], header["facts"]["words"] = 0.5, len(header["words"])
     settings["uncapped"] = settings["lexicon"] == "pooled"
 
 

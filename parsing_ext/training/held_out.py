@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from parsing_ext.calibration import UNCALIBRATED, expected_calibration, fit_calibration
 from parsing_ext.inference.engine import Engine, Options
 from parsing_ext.model import Model
+from parsing_ext.spans.protocol import SpanPosteriors, SpanScorer
 from treebanks.evalb.scoring import evalb
 from treebanks.text.sentence import Parse, Sentence
 from treebanks.trees.tree import Tree
+
+_SHARES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+_MOST_TRIED = 500  # trees, to choose among them
+_STAY = 3.0  # F1 that a share gives up, times the square of its move, against chance
 
 
 def parse_words(
@@ -37,9 +43,32 @@ def judge_brackets(gold: Sequence[Tree], parses: Sequence[Parse]) -> tuple[np.nd
 
 
 def try_on_dev(model: Model, gold: Sequence[Tree], jobs: int | None) -> Model:
-    """The same model, with its F1 on `gold` among its facts and its confidences fitted to it."""
+    """The same model, fitted to `gold` in its scorer's share and confidences, with its F1."""
+    if model.scorer is not None:
+        model = _fit_share(model, model.scorer, gold[:: 1 + len(gold) // _MOST_TRIED], jobs)
     parses = parse_words(replace(model, calibration=UNCALIBRATED), gold, Options(), jobs)
     f1 = evalb(gold, [parse.tree for parse in parses if parse.tree]).f1
     prior = expected_calibration(model.traits(fast=False))
     calibration = fit_calibration(*judge_brackets(gold, parses), prior)
     return replace(model, facts=model.facts | {"dev_f1": round(f1, 2)}, calibration=calibration)
+
+
+def _fit_share(model: Model, scorer: SpanScorer, gold: Sequence[Tree], jobs: int | None) -> Model:
+    tried = replace(model, scorer=_Remembering(scorer))
+
+    def merit(share: float) -> float:
+        f1 = evalb(gold, parse_trees(replace(tried, scorer_share=share), gold, jobs)).f1
+        return f1 - _STAY * (share - model.scorer_share) ** 2
+
+    return replace(model, scorer_share=max(_SHARES, key=merit))
+
+
+class _Remembering:
+    """A `SpanScorer` that scores each sentence once."""
+
+    def __init__(self, scorer: SpanScorer) -> None:
+        self.labels, self.tags, self.fields = scorer.labels, scorer.tags, scorer.fields
+        self._score = cache(lambda words: scorer.score([words])[0])
+
+    def score(self, batch: Sequence[Sequence[str]]) -> list[SpanPosteriors]:
+        return [self._score(tuple(words)) for words in batch]

@@ -1,7 +1,8 @@
 """One grammar's training: rounds of split, EM, merge and smooth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,15 @@ class State(NamedTuple):
     substates: Substates
     frequencies: np.ndarray  # float32 [symbols, width]: each substate's expected count
     paths: np.ndarray  # int [symbols, width]: a bit for the side taken at each split, first highest
+
+    def arrays(self) -> list[np.ndarray]:
+        return [*self.grammar, *self.substates, self.frequencies, self.paths]
+
+    @staticmethod
+    def take(arrays: Iterator[np.ndarray]) -> "State":
+        """The next state in a run of `arrays`."""
+        grammar = Grammar(*islice(arrays, len(Grammar._fields)))
+        return State(grammar, Substates(*islice(arrays, len(Substates._fields))), *islice(arrays, 2))
 
 
 class _Step(NamedTuple):

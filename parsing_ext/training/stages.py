@@ -1,6 +1,6 @@
-"""Training a model in stages: the grammars with their lexicon, and then the span scorer."""
+"""Training a model in stages: a teacher's trees, the grammars, and then the span scorer."""
 
-import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +16,8 @@ from parsing_ext.model import Model
 from parsing_ext.settings import Settings
 from parsing_ext.spans.training.train import train_span_scorer
 from parsing_ext.storage.packing import rounded
-from parsing_ext.training.checkpoint import load_checkpoint, save_checkpoint
+from parsing_ext.storage.checkpoint import Checkpoint, Stage, digest
+from parsing_ext.training.teaching import Lesson, teach
 from parsing_ext.training.finishing import finish_member, project
 from parsing_ext.training.flat_treebank import FlatTreebank, flatten
 from parsing_ext.training.gap_fitting import fit_gaps
@@ -25,12 +26,13 @@ from parsing_ext.training.schedule import Schedule
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log, task
 from treebanks.support.threads import count_jobs, ordered_map
-from treebanks.support.version import __version__
 from treebanks.text.habits import TokenHabits, learn_habits
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors, require_coverage
 
 _ROUND_GROWTH = 1.7  # about how much longer a round takes than the one before
+_GOLD_TIMES = 3  # that a gold tree counts beside a teacher's
+_STRONG_SHARE = 0.7  # of a scorer with an encoder or a teacher, where no dev trees fit it
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class TrainingData(NamedTuple):
     gold: Sequence[Tree]
     grammars: Sequence[Weighted] = ()  # with their lexicon and gap network
     scorer: Sequence[Weighted] = ()
+    lesson: Lesson | None = None  # whose trees join the gold ones in both stages
 
     def trees(self, stage: Sequence[Weighted]) -> Sequence[Tree]:
         return [tree for trees, times in stage for tree in [*trees] * times] or self.gold
@@ -64,33 +67,37 @@ def train_model(
     """`settings` must have passed `check_vectors`."""
     if not data.gold:
         raise SynparseError("there are no trees to train on")
+    checkpoint, habits = Checkpoint(run.checkpoint, run.resume), learn_habits(data.gold)
+    words = Counter(word for tree in data.gold for word in tree.words())
+    facts: dict[str, Any] = {"trees": len(data.gold), "tokens": words.total(), "words": len(words)}
+    if vectors is not None:
+        coverage = _cover(words, vectors)
+        vectors = WordVectors.from_arrays(vectors.to_arrays())  # as the model file keeps them
+        facts |= {"vectors": digest(vectors.matrix), "coverage": round(coverage, 4)}
+    if data.lesson is not None:
+        taught = teach(data.lesson, data.gold, habits, settings.seed, checkpoint, run.jobs)
+        both = [Weighted(data.gold, _GOLD_TIMES), Weighted(taught)]
+        data, facts["taught_trees"] = data._replace(grammars=both, scorer=both), len(taught)
+        settings = settings.for_student(len(data.gold) + len(taught))
     settings = settings.resolved(len(data.gold), vectors is not None, kind_of(settings).ensemble)
     treebank = flatten(data.trees(data.grammars), settings.signatures)
     settings = replace(settings, signatures=treebank.signatures)
-    facts = _count(treebank)
-    if vectors is not None:
-        coverage = _cover(treebank, vectors)
-        vectors = WordVectors.from_arrays(vectors.to_arrays())  # as the model file keeps them
-        facts |= {"vectors": _hash(vectors.matrix), "coverage": round(coverage, 4)}
-    model = train_grammars(treebank, settings, vectors, learn_habits(data.gold), facts, run)
-    if settings.span_scorer:
-        scorer = train_span_scorer(data.trees(data.scorer), vectors, seed=settings.seed)
-        model = replace(model, scorer=scorer, vectors=vectors)
-    return model
+    facts["treebank"] = _hash_treebank(treebank)
+    inputs = f"{Schedule()} {settings} {facts}"
+    progress = checkpoint.stage("grammars", inputs)
+    model = _train_grammars(treebank, settings, vectors, progress, run.jobs)
+    model = replace(model, facts=facts, habits=habits)
+    if not settings.span_scorer:
+        return model
+    progress = checkpoint.stage("scorer", inputs)
+    scorer = train_span_scorer(data.trees(data.scorer), vectors, settings, progress, run.jobs)
+    leads = settings.encoder is not None or data.lesson is not None
+    share = _STRONG_SHARE if leads else model.scorer_share
+    return replace(model, scorer=scorer, scorer_share=share, vectors=vectors)
 
 
-def _count(treebank: FlatTreebank) -> dict[str, Any]:
-    tokens = sum(map(len, treebank.sentences))
-    return {
-        "trees": len(treebank.sentences),
-        "tokens": tokens,
-        "treebank": _hash_treebank(treebank),
-    }
-
-
-def _cover(treebank: FlatTreebank, vectors: WordVectors) -> float:
-    words, counts = treebank.uses.words, treebank.uses.word_counts.astype(int).tolist()
-    coverage = require_coverage(vectors, dict(zip(words, counts, strict=True)))
+def _cover(words: Counter[str], vectors: WordVectors) -> float:
+    coverage = require_coverage(vectors, words)
     if vectors.subwords is None and not vectors.settings:
         log.info(
             "Other words get no vector. If `synparse embed` made these, "
@@ -99,18 +106,17 @@ def _cover(treebank: FlatTreebank, vectors: WordVectors) -> float:
     return coverage
 
 
-def train_grammars(
+def _train_grammars(
     treebank: FlatTreebank,
     settings: Settings,
     vectors: WordVectors | None,
-    habits: TokenHabits,
-    facts: dict[str, Any],
-    run: Execution,
+    progress: Stage,
+    jobs: int | None,
 ) -> Model:
     # BLAS sums in an order that depends on its threads; ours are spent on trees and grammars.
     with threadpool_limits(1):
         trainer = load_trainer(settings)(treebank.uses, settings, vectors)
-        states = _run_rounds(treebank, trainer, settings, run, f"{settings} {facts}")
+        states = _run_rounds(treebank, trainer, settings, progress, count_jobs(jobs))
         closure = Closure(treebank.skeleton, find_chains(treebank.skeleton, treebank.chains))
         projection = project(states[0], closure, settings.splits or 0)
         members = [finish_member(states.pop(0), closure) for _ in range(len(states))]
@@ -118,8 +124,8 @@ def train_grammars(
     lexicon = replace(trainer.lexicon, tag_weights=rounded(trainer.lexicon.tag_weights))
     return Model(
         settings=settings,
-        facts=facts,
-        habits=habits,
+        facts={},
+        habits=TokenHabits(),
         closure=closure,
         lexicon=lexicon,
         members=members,
@@ -130,16 +136,15 @@ def train_grammars(
 
 
 def _run_rounds(
-    treebank: FlatTreebank, lexicon: LexiconTrainer, settings: Settings, run: Execution, inputs: str
+    treebank: FlatTreebank, lexicon: LexiconTrainer, settings: Settings, progress: Stage, jobs: int
 ) -> list[State]:
-    splits, grammars, jobs = settings.splits or 0, settings.grammars or 1, count_jobs(run.jobs)
-    schedule = Schedule()
-    fingerprint = _hash(f"{__version__} {schedule} {inputs}".encode())
+    splits, grammars, schedule = settings.splits or 0, settings.grammars or 1, Schedule()
     at_once = min(jobs, grammars)
     trainer = GrammarTrainer(treebank, lexicon, schedule)
     done, states = 0, [trainer.start()] * grammars
-    if run.resume and run.checkpoint is not None and run.checkpoint.exists():
-        done, states = load_checkpoint(run.checkpoint, fingerprint)
+    if saved := progress.load():
+        done, arrays = saved.pop("rounds").item(), iter(saved.values())
+        states = [State.take(arrays) for _ in states]
         log.info(f"Carrying on after round {done} of {splits}.")
     costs = {number: _ROUND_GROWTH**number for number in range(done, splits)}
     iterations = grammars * (schedule.after_split + schedule.after_merge)
@@ -156,8 +161,8 @@ def _run_rounds(
                 states[member] = reporting.advance(states[member], random)
 
             list(ordered_map(train, range(grammars), at_once))
-            if run.checkpoint is not None:
-                save_checkpoint(run.checkpoint, fingerprint, number + 1, states)
+            parts = enumerate(part for state in states for part in state.arrays())
+            progress.save({"rounds": np.array(number + 1)} | {str(n): part for n, part in parts})
             substates = states[0].grammar.sizes.sum()
             log.info(f"Round {number + 1} of {splits}: {substates:,} substates.")
     return states
@@ -166,11 +171,4 @@ def _run_rounds(
 def _hash_treebank(treebank: FlatTreebank) -> str:
     names = "\n".join([*treebank.skeleton.labels, *treebank.uses.words]).encode()
     blocks = [part for block in treebank.blocks for part in (block.edges, block.uses)]
-    return _hash(names, treebank.skeleton.rules, treebank.uses.rows, *blocks)
-
-
-def _hash(*parts: bytes | np.ndarray) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(part if isinstance(part, bytes) else np.ascontiguousarray(part).data)
-    return digest.hexdigest()[:16]
+    return digest(names, treebank.skeleton.rules, treebank.uses.rows, *blocks)

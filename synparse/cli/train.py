@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from parsing_ext.lexicon.trainers.registry import LEXICONS
-from parsing_ext.settings import Settings
+from parsing_ext.settings import TAUGHT_SENTENCES, Settings
 from synparse.cli.options import Encoding, Jobs, Sections, Seed, SkipInvalid
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, is_stream
@@ -41,6 +41,26 @@ def command(
     span_scorer: Annotated[
         bool, typer.Option("--span-scorer", help="Add the neural span scorer (extra `neural`).")
     ] = False,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME_OR_FOLDER", help="A Hugging Face encoder for the span scorer."),
+    ] = None,
+    encoder_layers: Annotated[
+        int | None, typer.Option(help="Its layers to keep.", show_default="two thirds")
+    ] = None,
+    tune_encoder: Annotated[
+        bool, typer.Option("--tune-encoder", help="Train the encoder too: slower, more accurate.")
+    ] = False,
+    teacher: Annotated[
+        Path | None, typer.Option(help="A model whose parses of --text to learn from.")
+    ] = None,
+    text: Annotated[
+        list[Path] | None, typer.Option(metavar="TEXT...", help="Raw text: files or folders.")
+    ] = None,
+    text_input: Annotated[str, typer.Option(help="Of --text: text, lines or tokens.")] = "text",
+    text_limit: Annotated[
+        int, typer.Option(help="Sentences for the teacher to parse.")
+    ] = TAUGHT_SENTENCES,
     oov: Annotated[str, typer.Option(help="Unknown words: signature or nearest.")] = Settings.oov,
     signatures: Annotated[
         str | None, typer.Option(help="english or general.", show_default="english for Penn tags")
@@ -75,7 +95,7 @@ def command(
     """
     if output is None and folds is None:
         raise SynparseError("name the model file to write with --output")
-    check_output(output, [treebanks, embeddings, dev])
+    check_output(output, [treebanks, embeddings, dev, teacher, text, encoder])
     checkpoint = None if output is None or is_stream(output) else Path(f"{output}.checkpoint")
     if resume and output is not None and checkpoint is None:
         raise SynparseError("--resume needs a file as --output, since the checkpoint is beside it")
@@ -85,7 +105,7 @@ def command(
     if folds is not None and len(betas) > 1:
         raise SynparseError("--folds takes one value of --beta")
 
-    from parsing_ext.api.train import Training
+    from parsing_ext.api.train import Training, plan_lesson
     from parsing_ext.training.stages import Execution
     from synparse.cli.evalb_text import format_summary
 
@@ -94,6 +114,9 @@ def command(
         splits=splits,
         grammars=grammars,
         span_scorer=span_scorer,
+        encoder=encoder,
+        encoder_layers=encoder_layers,
+        tune_encoder=tune_encoder,
         oov=oov,
         signatures=signatures,
         neighbours=neighbours,
@@ -108,6 +131,7 @@ def command(
         dev,
         [replace(settings, beta=value) for value in betas],
         Execution(jobs, checkpoint, resume),
+        lesson=plan_lesson(teacher, text, text_input, text_limit, encoding),
         limit=limit,
         sections=sections,
         encoding=encoding,

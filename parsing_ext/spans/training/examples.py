@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ _VECTOR_DROPOUT = 0.1
 
 
 class Example(NamedTuple):
-    tokens: np.ndarray  # int64 [words, 2]: word type, tag
+    tokens: np.ndarray  # int64 [words, 3]: word type, tag, place among the treebank's tokens
     brackets: np.ndarray  # int64 [brackets, 3]: start, end, chain
 
 
@@ -32,6 +33,7 @@ class Batch(NamedTuple):
     features: np.ndarray  # int64 [words, sentences, features]
     vectors: np.ndarray  # float32 [words, sentences, dim]
     tags: np.ndarray  # int64 [words, sentences], PADDING past a sentence's end
+    places: np.ndarray  # int64 [words, sentences]
     brackets: np.ndarray  # int64 [brackets, 4]: start, end, chain, sentence
 
 
@@ -42,7 +44,8 @@ class Examples:
         words: dict[str, int] = {}
         tags: dict[str, int] = {}
         chains: dict[frozenset[str], int] = {}
-        self.examples = [_encode(tree, words, tags, chains) for tree in trees]
+        places = count()
+        self.examples = [_encode(tree, words, tags, chains, places) for tree in trees]
         labels = sorted(frozenset().union(*chains))
         self.chains = np.array(  # [chains, labels]
             [[label in chain for label in labels] for chain in chains], np.float32
@@ -53,7 +56,7 @@ class Examples:
             for word in tree.words()
             for feature in spelling_features(word)
         )
-        features = [feature for feature, count in counts.most_common(_MAX_FEATURES) if count > 1]
+        features = [feature for feature, n in counts.most_common(_MAX_FEATURES) if n > 1]
         # Both have a row for each word type.
         self._features, self.vectors = SpellingEncoder(features, vectors).encode(list(words))
         self.inventory = Inventory(labels, list(tags), features, self.vectors.shape[1])
@@ -101,25 +104,29 @@ class Examples:
 
     def _batch(self, examples: list[Example], rng: np.random.Generator) -> Batch:
         lengths = np.array([len(example.tokens) for example in examples])
-        tokens = np.full((lengths.max(), len(examples), 2), PADDING)
+        tokens = np.full((lengths.max(), len(examples), 3), PADDING)
         for sentence, example in enumerate(examples):
             tokens[: len(example.tokens), sentence] = example.tokens
-        words, tags = tokens[..., 0], tokens[..., 1]
+        words, tags, places = np.moveaxis(tokens, -1, 0).copy()
         features = self._features[words]
         features[rng.random(features.shape) >= self._chance_shown[words]] = UNKNOWN
         vectors = self.vectors[words]
         vectors[rng.random(words.shape) < _VECTOR_DROPOUT] = 0
         sentences = np.arange(len(examples)).repeat([len(e.brackets) for e in examples])
         brackets = np.column_stack([np.concatenate([e.brackets for e in examples]), sentences])
-        return Batch(lengths, features, vectors, tags, brackets)
+        return Batch(lengths, features, vectors, tags, places, brackets)
 
 
 def _encode(
-    tree: Tree, words: dict[str, int], tags: dict[str, int], chains: dict[frozenset[str], int]
+    tree: Tree,
+    words: dict[str, int],
+    tags: dict[str, int],
+    chains: dict[frozenset[str], int],
+    places: Iterator[int],
 ) -> Example:
     """Numbers new words, tags and chains as it meets them."""
     tokens = [
-        (words.setdefault(word, len(words)), tags.setdefault(tag, len(tags)))
+        (words.setdefault(word, len(words)), tags.setdefault(tag, len(tags)), next(places))
         for word, tag in tree.tagged()
     ]
     labels = defaultdict(set)

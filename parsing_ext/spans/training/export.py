@@ -35,25 +35,34 @@ class OneSentence(nn.Module):
         return brackets, shares @ self.network.head.chains, tags.squeeze(1).log_softmax(-1)
 
 
-def export_graph(network: SpanNetwork, dim: int) -> bytes:
+def export_graph(network: SpanNetwork) -> bytes:
     features = torch.zeros(3, FEATURES_PER_WORD, dtype=torch.int64)
-    axes = ("words", "words", "spans", "spans", "spans", "spans", "words")
+    example = features, torch.ones(3, network.encoder.inputs), *torch.triu_indices(4, 4, 1)
+    lengths = ("words", "words", "spans", "spans", "spans", "spans", "words")
+    axes = {name: {0: length} for name, length in zip(INPUTS + OUTPUTS, lengths, strict=True)}
+    model = trace(OneSentence(network), example, axes)
+    _halve_weights(model.graph)
+    return model.SerializeToString()
+
+
+def trace(
+    module: nn.Module, example: tuple[Tensor, ...], axes: dict[str, dict[int, str]]
+) -> onnx.ModelProto:
+    """`axes` names the inputs and then the outputs, each with the axes whose length varies."""
     stream = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the exporter's age, and batches that we never run
         torch.onnx.export(
-            OneSentence(network).cpu().eval(),
-            (features, torch.ones(3, dim), *torch.triu_indices(4, 4, 1)),
+            module.cpu().eval(),
+            example,
             stream,
-            input_names=INPUTS,
-            output_names=OUTPUTS,
-            dynamic_axes={n: {0: axis} for n, axis in zip(INPUTS + OUTPUTS, axes, strict=True)},
+            input_names=list(axes)[: len(example)],
+            output_names=list(axes)[len(example) :],
+            dynamic_axes=axes,
             opset_version=17,
             dynamo=False,  # the newer exporter fixes an LSTM's length
         )
-    model = onnx.load_from_string(stream.getvalue())
-    _halve_weights(model.graph)
-    return model.SerializeToString()
+    return onnx.load_from_string(stream.getvalue())
 
 
 def _halve_weights(graph: onnx.GraphProto) -> None:

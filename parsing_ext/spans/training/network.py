@@ -14,20 +14,43 @@ _SPELLING_WIDTH = 96
 _LSTM_WIDTH = 160  # per direction
 _LSTM_LAYERS = 2
 _SPAN_WIDTH = 128
+_CONTEXT_WIDTH = 256
 
 _INPUT_DROPOUT = 0.3
 _STATE_DROPOUT = 0.3
 _RECURRENT_DROPOUT = 0.2
 _SPAN_DROPOUT = 0.1
+_CONTEXT_DROPOUT = 0.2
+_CONTEXT_GAIN = 0.2  # since Adam's steps on thousands of inputs add up
+
+
+class _Context(nn.Module):
+    """Narrows a transformer's states. Each number is put on one scale first: a few are huge."""
+
+    def __init__(self, sample: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("centre", sample.mean(0))
+        self.register_buffer("scale", 1 / (sample.std(0, correction=0) + 1e-3))
+        self.narrow = nn.Linear(sample.shape[1], _CONTEXT_WIDTH)
+
+    def forward(self, states: Tensor) -> Tensor:
+        states = _drop_units((states - self.centre) * self.scale, _CONTEXT_DROPOUT * self.training)
+        return self.narrow(states * _CONTEXT_GAIN)
 
 
 class LstmEncoder(nn.Module):
-    """From spelling and vectors to a state for each word, and one for each end of the sentence."""
+    """From what is known of the words to a state for each, and for each end of the sentence."""
 
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Examples, sample: Tensor) -> None:
+        """`sample` holds a transformer's states for some words, [words, width], or has no width."""
         super().__init__()
         inventory = examples.inventory
+        self.dim, self.inputs = inventory.dim, inventory.dim + sample.shape[1]
         width = _SPELLING_WIDTH + inventory.dim
+        self.context = None
+        if sample.shape[1]:
+            self.context = _Context(sample)
+            width += _CONTEXT_WIDTH
         self.spelling = nn.Embedding(len(inventory.features) + 1, _SPELLING_WIDTH, UNKNOWN)
         self.spelling.weight.data *= 0.1
         self.opening = nn.Parameter(0.5 * torch.randn(width))
@@ -45,10 +68,13 @@ class LstmEncoder(nn.Module):
             self.spread = max(float((directions - self.centre).square().mean().sqrt()), 1e-3)
 
     def embed(self, features: Tensor, vectors: Tensor) -> Tensor:
-        """From [words, sentences, features] and [words, sentences, dim] to one vector per word."""
+        """From [words, sentences, features] and [words, sentences, inputs] to a vector per word."""
+        states = []
+        if self.context is not None:
+            vectors, states = vectors[..., : self.dim], [self.context(vectors[..., self.dim :])]
         if self.has_vectors:
             vectors = (functional.normalize(vectors, dim=-1) - self.centre) / self.spread
-        return torch.cat([self.spelling(features).sum(2), vectors], -1)
+        return torch.cat([self.spelling(features).sum(2), vectors, *states], -1)
 
     def forward(self, words: Tensor) -> Tensor:
         """[words + 2, sentences, width]"""
@@ -101,9 +127,9 @@ class SpanHead(nn.Module):
 
 
 class SpanNetwork(nn.Module):
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Examples, sample: Tensor) -> None:
         super().__init__()
-        self.encoder = LstmEncoder(examples)
+        self.encoder = LstmEncoder(examples, sample)
         self.head = SpanHead(examples, 2 * _LSTM_WIDTH)
 
     def forward(self, words: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:

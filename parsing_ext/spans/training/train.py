@@ -2,29 +2,38 @@
 
 from collections.abc import Sequence
 
+from parsing_ext.settings import Settings
 from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.spans.training.examples import Examples
+from parsing_ext.storage.checkpoint import Stage
 from treebanks.support.errors import SynparseError
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors
 
 
-def default_epochs(trees: int) -> int:
-    """Small treebanks need more passes, but fewer steps in all."""
+def default_epochs(trees: int, settings: Settings) -> int:
+    """Small treebanks need more passes, but fewer steps in all. An encoder knows much already."""
+    if settings.encoder is not None:
+        return max(round(min((15 if settings.tune_encoder else 25) * (300 / trees) ** 0.4, 60)), 3)
     return max(round(min(100 * (300 / trees) ** 0.4, 240_000 / trees, 150)), 6)
 
 
 def train_span_scorer(
-    trees: Sequence[Tree], vectors: WordVectors | None, *, seed: int, epochs: int | None = None
+    trees: Sequence[Tree],
+    vectors: WordVectors | None,
+    settings: Settings,
+    progress: Stage,
+    jobs: int | None = None,
 ) -> OnnxScorer:
     """Train on normalised trees, on a GPU if torch has one and otherwise on one core."""
+    from parsing_ext.spans.training.contexts import context_for
     from parsing_ext.spans.training.export import export_graph
     from parsing_ext.spans.training.fitting import fit_network
 
-    if epochs is not None and epochs < 1:
-        raise SynparseError(f"the span scorer needs 1 epoch or more, not {epochs}")
     examples = Examples(trees, vectors)
     if not examples.inventory.labels:
         raise SynparseError("the span scorer needs trees with at least one phrase below the root")
-    network = fit_network(examples, epochs or default_epochs(len(trees)), seed)
-    return OnnxScorer(export_graph(network, examples.inventory.dim), examples.inventory, vectors)
+    context = context_for(settings, [tree.words() for tree in trees], jobs)
+    epochs = default_epochs(len(trees), settings)
+    network = fit_network(examples, context, epochs, settings.seed, progress)
+    return OnnxScorer(export_graph(network), examples.inventory, vectors, context.export())

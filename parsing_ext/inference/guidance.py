@@ -1,0 +1,68 @@
+"""How a span scorer leads the grammars: it closes most of the chart, and weighs the tags."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parsing_ext.forests.forest import cell_of
+from parsing_ext.grammar.skeleton import Skeleton
+from parsing_ext.lexicon.lexicon import Words
+from parsing_ext.spans.protocol import SpanScorer
+from treebanks.kernels.jit import kernel
+from treebanks.support.errors import SynparseError
+from treebanks.trees.binarise import INTERMEDIATE
+
+LEAST_SPANS = (1e-2, 1e-4)  # posteriors that keep a bracket: at first, and if no tree is left
+_LEAST_TAG = 1e-3
+_LEAST_LEXICON = 1e-3  # of a tag's score, so that the scorer can choose one that the word never had
+_TAG_SHARE = 0.5
+
+
+class Advice(NamedTuple):
+    """The scorer's view of one sentence, in the grammars' numbering."""
+
+    spans: np.ndarray  # float32 [cells, phrases]
+    tags: np.ndarray  # float32 [words, tags]
+
+
+class Guide:
+    def __init__(self, scorer: SpanScorer, skeleton: Skeleton, tag_shares: np.ndarray) -> None:
+        phrases = skeleton.phrases
+        if not (set(phrases) <= set(scorer.labels) and set(skeleton.tags) <= set(scorer.tags)):
+            raise SynparseError("the span scorer's labels are not the grammar's")
+        self._scorer, self._tag_shares = scorer, tag_shares
+        self._labels = np.array([scorer.labels.index(label) for label in phrases], np.intp)
+        self._tags = np.array([scorer.tags.index(tag) for tag in skeleton.tags], np.intp)
+        wholes = [label.removeprefix(INTERMEDIATE) for label in skeleton.labels]
+        self._wholes = np.array([wholes.index(whole) for whole in wholes[: skeleton.first_tag]])
+
+    def advise(self, words: list[str]) -> Advice:
+        spans, tags = self._scorer.score([words])[0]
+        return Advice(spans.take(self._labels, 1), tags.take(self._tags, 1))
+
+    def weigh_tags(self, words: Words, advice: Advice) -> Words:
+        """The geometric mean of the two opinions, over the tags that the scorer keeps."""
+        own = (advice.tags / self._tag_shares) ** _TAG_SHARE * (advice.tags > _LEAST_TAG)
+        return words._replace(scores=own * (words.scores + _LEAST_LEXICON) ** (1 - _TAG_SHARE))
+
+    def openings(self, advice: Advice, least: float) -> np.ndarray:
+        return _openings(advice.spans, len(advice.tags), self._wholes, least)
+
+
+@kernel
+def _openings(spans: np.ndarray, words: int, wholes: np.ndarray, least: float) -> np.ndarray:
+    """Where each symbol but a tag may stand, bool [cells, symbols].
+
+    `wholes` [symbols] gives an intermediate's phrase. Phrases branch to the left, so an
+    intermediate is the beginning of a longer phrase.
+    """
+    opened = np.zeros((len(spans), len(wholes)), np.bool_)
+    opened[words - 1, 0] = True
+    for start in range(words):
+        for end in range(words, start, -1):
+            cell = cell_of(words, start, end)
+            for phrase in range(spans.shape[1]):
+                opened[cell, phrase + 1] = spans[cell, phrase] > least
+            for symbol in range(spans.shape[1] + 1, len(wholes) if end < words else 0):
+                opened[cell, symbol] = opened[cell + 1, symbol] or opened[cell + 1, wholes[symbol]]
+    return opened
