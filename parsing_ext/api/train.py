@@ -12,9 +12,9 @@ from parsing_ext.lexicon.trainers.registry import check_vectors, kind_of
 from parsing_ext.model import Model
 from parsing_ext.settings import TAUGHT_SENTENCES, ParserOptions, Settings
 from parsing_ext.storage.checkpoint import check_checkpoint
-from parsing_ext.training.teaching import Lesson
 from parsing_ext.training.held_out import parse_trees, try_on_dev
 from parsing_ext.training.stages import Execution, TrainingData, train_model
+from parsing_ext.training.teaching import Lesson
 from treebanks.evalb.scoring import Score, evalb
 from treebanks.formats.read_trees import TreeSource, read_treebank
 from treebanks.support.errors import SynparseError, whole_number

@@ -112,7 +112,7 @@ class Engine:
     def _find(
         self, words: Words, allowed: np.ndarray | None, advice: Advice | None, fast: bool
     ) -> Posteriors | None:
-        """Among the scorer's brackets, if there are any that make a tree. It knows no given tags."""
+        """Among the scorer's brackets, if they make a tree and no tags are given."""
         if self._guide is not None and advice is not None and allowed is None:
             weighed = self._guide.weigh_tags(words, advice)
             for least in LEAST_SPANS:

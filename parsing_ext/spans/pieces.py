@@ -63,7 +63,9 @@ def _write_out(words: Sequence[str]) -> tuple[str, np.ndarray, np.ndarray]:
     """The sentence as people would write it, and where each word starts and ends, int [words]."""
     text, spans, previous = "", [], ""
     for word in words:
-        if previous and not (_NO_SPACE_BEFORE.fullmatch(word) or _NO_SPACE_AFTER.fullmatch(previous)):
+        if previous and not (
+            _NO_SPACE_BEFORE.fullmatch(word) or _NO_SPACE_AFTER.fullmatch(previous)
+        ):
             text += " "
         written = _MARKS.get(word) or _NOT_TEXT.sub("", word[:_LONGEST_WORD])
         spans.append((len(text), len(text) + len(written)))

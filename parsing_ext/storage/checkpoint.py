@@ -59,7 +59,9 @@ class Checkpoint:
         for each in stages:
             fields |= prefixed(each, arrays if each == name else self.read(each))
         with write_bytes(self._path) as stream:
-            write_archive(stream, "checkpoint", _FORMAT, fields | {"stages": stages}, compress=False)
+            write_archive(
+                stream, "checkpoint", _FORMAT, fields | {"stages": stages}, compress=False
+            )
         self._stages = stages
 
 

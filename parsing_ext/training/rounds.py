@@ -42,7 +42,9 @@ class State(NamedTuple):
     def take(arrays: Iterator[np.ndarray]) -> "State":
         """The next state in a run of `arrays`."""
         grammar = Grammar(*islice(arrays, len(Grammar._fields)))
-        return State(grammar, Substates(*islice(arrays, len(Substates._fields))), *islice(arrays, 2))
+        return State(
+            grammar, Substates(*islice(arrays, len(Substates._fields))), *islice(arrays, 2)
+        )
 
 
 class _Step(NamedTuple):

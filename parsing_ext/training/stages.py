@@ -15,14 +15,14 @@ from parsing_ext.lexicon.trainers.registry import kind_of, load_trainer
 from parsing_ext.model import Model
 from parsing_ext.settings import Settings
 from parsing_ext.spans.training.train import train_span_scorer
-from parsing_ext.storage.packing import rounded
 from parsing_ext.storage.checkpoint import Checkpoint, Stage, digest
-from parsing_ext.training.teaching import Lesson, teach
+from parsing_ext.storage.packing import rounded
 from parsing_ext.training.finishing import finish_member, project
 from parsing_ext.training.flat_treebank import FlatTreebank, flatten
 from parsing_ext.training.gap_fitting import fit_gaps
 from parsing_ext.training.rounds import GrammarTrainer, State
 from parsing_ext.training.schedule import Schedule
+from parsing_ext.training.teaching import Lesson, teach
 from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log, task
 from treebanks.support.threads import count_jobs, ordered_map

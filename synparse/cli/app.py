@@ -12,6 +12,7 @@ from typer.core import TyperCommand
 from treebanks.support.files import check_output
 from treebanks.support.version import __version__
 
+_SEVERAL = ("--tags", "--text")  # options of several values
 _PATHS_AS_TYPED = {"test", "spec"}  # the arguments that name a file in a plain string
 
 
@@ -20,9 +21,9 @@ class _Command(TyperCommand):
         """Read `--tags a b` as `--tags a --tags b`: Typer has no option of several values."""
         spread: list[str] = []
         for argument in args:
-            if spread[-2:-1] == ["--tags"] and not argument.startswith("-"):
-                spread.append("--tags")
-            spread += argument.split("=", 1) if argument.startswith("--tags=") else [argument]
+            if len(spread) > 1 and spread[-2] in _SEVERAL and not argument.startswith("-"):
+                spread.append(spread[-2])
+            spread += argument.split("=", 1) if argument.split("=")[0] in _SEVERAL else [argument]
         return super().parse_args(ctx, spread)
 
 

@@ -20,7 +20,7 @@ _SAMPLE = 60  # sentences, from which the states' scales are taken
 
 
 class Context(nn.Module):
-    """That of a network with no transformer. Each kind maps a batch to [words, sentences, width]."""
+    """Maps a batch to states [words, sentences, width]. This kind has no transformer, or width."""
 
     def forward(self, batch: Batch) -> Tensor:
         return torch.zeros(*batch.places.shape, 0)
@@ -78,7 +78,9 @@ class TunedContext(Context):
         return self.pretrained.export()
 
 
-def context_for(settings: Settings, sentences: Sequence[Sequence[str]], jobs: int | None) -> Context:
+def context_for(
+    settings: Settings, sentences: Sequence[Sequence[str]], jobs: int | None
+) -> Context:
     if settings.encoder is None:
         return Context()
     from parsing_ext.spans.training.pretrained import Pretrained

@@ -34,7 +34,9 @@ def fit_network(
     with _reproducible():
         _reseed(seed, 0)
         network = SpanNetwork(examples, context.sample()).to(device)
-        tuned = [weight for weight in context.to(device).train().parameters() if weight.requires_grad]
+        tuned = [
+            weight for weight in context.to(device).train().parameters() if weight.requires_grad
+        ]
         groups = [{"params": list(network.parameters())}, {"params": tuned}]
         optimiser = torch.optim.AdamW(
             groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True

@@ -91,11 +91,17 @@ class Pretrained(nn.Module):
 
     def export(self) -> Transformer:
         example = next(self.pieces.windows(["An", "example", "."]))
-        axes = {INPUTS[0]: {0: "pieces"}, INPUTS[1]: {0: "words", 1: "pieces"}, OUTPUT: {0: "words"}}
+        axes = {
+            INPUTS[0]: {0: "pieces"},
+            INPUTS[1]: {0: "words", 1: "pieces"},
+            OUTPUT: {0: "words"},
+        }
         with _quietly(), tempfile.TemporaryDirectory() as folder:
             graph = trace(_OneWindow(self), tuple(map(torch.from_numpy, example)), axes)
             # Weights of seven bits, since CPUs without VNNI overflow on eight.
-            quantize_dynamic(graph, file := Path(folder, "int8"), per_channel=True, reduce_range=True)
+            quantize_dynamic(
+                graph, file := Path(folder, "int8"), per_channel=True, reduce_range=True
+            )
             return Transformer(file.read_bytes(), self.pieces)
 
 
