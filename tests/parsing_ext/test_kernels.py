@@ -16,7 +16,7 @@ from parsing_ext.forests.forest import END, NOTHING, PARENT, RIGHT, START, SYMBO
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.grammar.latent import assemble, valid_substates
 from parsing_ext.inference.best_trees import rank_derivations
-from parsing_ext.inference.chart import ABOVE, fill_chart
+from parsing_ext.inference.chart import ABOVE, ALL_OPEN, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.decoding import Decoder
 from parsing_ext.inference.expansion import expand
@@ -106,7 +106,9 @@ def parse_toy(toy, length):
     tags = toy.skeleton.tags
     table = np.stack([toy.emissions(range(len(tags))) for _ in range(length)])
     coarse = lay_out(toy.closure)
-    forest = expand(coarse, fill_chart(coarse, np.ones((length, len(tags)), np.float32)), 0.0)
+    forest = expand(
+        coarse, fill_chart(coarse, np.ones((length, len(tags)), np.float32), ALL_OPEN), 0.0
+    )
     leaves = forest.items[forest.leaves]
     emissions = table[leaves[:, START], leaves[:, SYMBOL] - toy.skeleton.first_tag]
     found = score_forest(forest, toy.closure.close(toy.grammar), emissions, NO_FACTORS)
@@ -124,7 +126,7 @@ def test_bracket_decoding_matches_enumeration(most, length):
         for span in tree.spans():
             brackets[span] += share
     words = list(map(str, range(length)))
-    decoder = Decoder(toy.closure, UNCALIBRATED)
+    decoder = Decoder(toy.closure, UNCALIBRATED, 0.5)
     ranked = decoder.decode(found, words, k=1000)
     assert len(trees) <= 1000
     assert sorted(format_tree(c.tree) for c in ranked) == sorted(map(format_tree, trees))
@@ -138,7 +140,7 @@ def test_bracket_decoding_matches_enumeration(most, length):
 def test_the_best_derivation_is_the_likeliest_tree_of_an_unsplit_grammar():
     toy = Toy(1)
     coarse, ones = lay_out(toy.closure), np.ones((4, len(toy.skeleton.tags)), np.float32)
-    chart = fill_chart(coarse, ones)
+    chart = fill_chart(coarse, ones, ALL_OPEN)
     forest = expand(coarse, chart, 0.0)
     scores = sorted(
         (toy.inside(t, lambda _: np.ones(1))[0] for t in toy.all_trees(4)), reverse=True
@@ -183,7 +185,7 @@ def test_a_long_sentence_with_many_symbols_matches_numpy():
         over[i + 1 : j, j] += above[i, i + 1 : j] @ pairs
 
     coarse = lay_out(toy.closure)
-    forest = expand(coarse, fill_chart(coarse, emissions), 0.0)
+    forest = expand(coarse, fill_chart(coarse, emissions, ALL_OPEN), 0.0)
     leaves = forest.items[forest.leaves]
     scores = (
         toy.valid[leaves[:, SYMBOL]]
@@ -248,7 +250,7 @@ def test_the_loss_of_a_merge_is_exact_for_a_symbol_used_once():
 def test_an_edges_factor_multiplies_its_odds():
     toy = Toy(3)
     coarse = lay_out(toy.closure)
-    forest = expand(coarse, fill_chart(coarse, np.ones((3, 2), np.float32)), 0.0)
+    forest = expand(coarse, fill_chart(coarse, np.ones((3, 2), np.float32), ALL_OPEN), 0.0)
     emissions = toy.emissions(forest.items[forest.leaves, SYMBOL] - toy.skeleton.first_tag)
     grammar = toy.closure.close(toy.grammar)
     before = score_forest(forest, grammar, emissions, NO_FACTORS).edges[0]

@@ -7,7 +7,7 @@ from tree_tools import parse_tree
 import synparse
 from parsing_ext.calibration import UNCALIBRATED
 from parsing_ext.grammar.closure import Closure, find_chains
-from parsing_ext.inference.chart import cell_of, fill_chart
+from parsing_ext.inference.chart import ALL_OPEN, cell_of, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.decoding import Decoder
 from parsing_ext.inference.expansion import expand
@@ -50,7 +50,7 @@ def test_a_doubtful_bracket_stays_where_the_tree_without_it_is_implausible(rare_
     treebank = flatten(trees, "general")
     closure = Closure(treebank.skeleton, find_chains(treebank.skeleton, treebank.chains))
     coarse, phrases = lay_out(closure), closure.skeleton.phrases
-    forest = expand(coarse, fill_chart(coarse, np.ones((3, 2), np.float32)), 0.0)
+    forest = expand(coarse, fill_chart(coarse, np.ones((3, 2), np.float32), ALL_OPEN), 0.0)
     emissions = np.zeros((len(forest.leaves), 8), np.float32)
     emissions[:, 0] = 1
     found = score_forest(forest, closure.unsplit(), emissions, NO_FACTORS)
@@ -58,5 +58,5 @@ def test_a_doubtful_bracket_stays_where_the_tree_without_it_is_implausible(rare_
     second_opinion[
         cell_of.py_func(3, 1, 3), phrases.index("S")
     ] = -0.3  # the mean is under the cost
-    (best,) = Decoder(closure, UNCALIBRATED).decode(found, "abc", spans=second_opinion)
+    (best,) = Decoder(closure, UNCALIBRATED, 0.5).decode(found, "abc", spans=second_opinion)
     assert format_tree(best.tree) == (usual if kept else rare)

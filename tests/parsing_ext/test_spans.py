@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,11 +13,13 @@ from tree_tools import parse_tree
 
 import synparse
 from parsing_ext.calibration import UNCALIBRATED
+from parsing_ext.settings import Settings
 from parsing_ext.spans.bracketings import bracket_probabilities
 from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.spans.spelling import SpellingEncoder
 from parsing_ext.spans.training.examples import PADDING, Examples
 from parsing_ext.spans.training.train import default_epochs, train_span_scorer
+from parsing_ext.storage.checkpoint import Stage
 from treebanks.support.errors import SynparseError
 from treebanks.support.json_arrays import pack_json, unpack_json
 from treebanks.trees.nltk_bridge import from_nltk
@@ -60,9 +63,14 @@ def torch():
     return pytest.importorskip("torch")
 
 
+def train(trees, vectors, epochs, seed=1):
+    with mock.patch("parsing_ext.spans.training.train.default_epochs", return_value=epochs):
+        return train_span_scorer(trees, vectors, Settings(seed=seed), Stage())
+
+
 @pytest.fixture(scope="module")
 def scorer(torch):
-    return train_span_scorer(TREES, VECTORS, seed=1, epochs=60)
+    return train(TREES, VECTORS, 60)
 
 
 @pytest.mark.parametrize("words", [1, 2, 3, 4])
@@ -149,12 +157,13 @@ def test_any_sentence_gets_finite_scores(scorer, words):
 
 
 def test_the_graph_computes_what_the_network_does(torch):
+    from parsing_ext.spans.training.contexts import Context
     from parsing_ext.spans.training.export import OneSentence, export_graph
     from parsing_ext.spans.training.fitting import fit_network
 
     examples = Examples(TREES, VECTORS)
-    network = fit_network(examples, 3, seed=1)
-    spans, tags = score(OnnxScorer(export_graph(network, VECTORS.dim), examples.inventory, VECTORS))
+    network = fit_network(examples, Context(), 3, 1, Stage())
+    spans, tags = score(OnnxScorer(export_graph(network), examples.inventory, VECTORS))
     encoded = SpellingEncoder(examples.inventory.features, VECTORS).encode(SENTENCE)
     inputs = map(torch.from_numpy, (*encoded, *np.triu_indices(6, 1)))
     brackets, labels, expected = (t.detach().numpy() for t in OneSentence(network).eval()(*inputs))
@@ -166,7 +175,7 @@ def test_the_graph_computes_what_the_network_does(torch):
 def test_a_seed_gives_the_same_bytes_on_any_number_of_cores(torch):
     def graph(seed, threads):
         torch.set_num_threads(threads)
-        trained = train_span_scorer(TREES * 10, None, seed=seed, epochs=2)
+        trained = train(TREES * 10, None, 2, seed)
         assert torch.get_num_threads() == threads
         assert np.isfinite(score(trained)[0]).all()
         return trained.fields()["graph"].tobytes()
@@ -179,9 +188,7 @@ def test_a_seed_gives_the_same_bytes_on_any_number_of_cores(torch):
 def test_nothing_to_learn_is_refused(torch):
     for trees in ([], [parse_tree("(ROOT (UH Oh))")]):
         with pytest.raises(SynparseError, match="at least one phrase"):
-            train_span_scorer(trees, None, seed=1)
-    with pytest.raises(SynparseError, match="1 epoch or more"):
-        train_span_scorer(TREES, None, seed=1, epochs=0)
+            train(trees, None, 1)
 
 
 @pytest.mark.parametrize("package", ["torch", "onnx"])

@@ -91,15 +91,15 @@ def test_any_number_of_jobs_gives_the_same_bytes(trees, tmp_path, monkeypatch, l
 def test_resuming_gives_the_model_of_an_unbroken_run(cli, sample, tmp_path, monkeypatch):
     command = ["train", sample / "train.mrg", "--splits", 3, "--grammars", 2, "--output"]
     assert cli(*command, tmp_path / "whole").status == 0
-    save = stages.save_checkpoint
+    save = stages.Stage.save
 
-    def stop_after_two(path, fingerprint, rounds, states):
-        save(path, fingerprint, rounds, states)
-        if rounds == 2:
+    def stop_after_two(stage, arrays):
+        save(stage, arrays)
+        if arrays["rounds"] == 2:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(stages, "save_checkpoint", stop_after_two)
+        patch.setattr(stages.Stage, "save", stop_after_two)
         assert cli(*command, tmp_path / "broken").status != 0
     assert not (tmp_path / "broken").exists()
     assert "other trees" in cli(*command, tmp_path / "broken", "--resume", "--seed", 9).err
@@ -188,7 +188,8 @@ def test_a_stage_counts_each_tree_by_its_weight_and_defaults_follow_the_gold_one
         stages.train_model(each, Settings(lexicon="counts"), None, stages.Execution())
         for each in (data, stages.TrainingData(gold))
     )
-    assert weighted.facts["tokens"] == sum(len(tree.words()) for tree in gold * 3 + more)
+    roots = weighted.closure.skeleton.rules[:, 0] == 0
+    assert weighted.closure.skeleton.counts[roots].sum() == 3 * len(gold) + len(more)
     assert (weighted.settings, weighted.habits) == (alone.settings, alone.habits)
     assert data.trees(data.scorer) == gold
 
