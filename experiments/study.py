@@ -53,12 +53,12 @@ def plan_study(
     planner, outcomes = _open(spec, output)
     wanted = _jobs(plan_runs(planner, outcomes))
     missing = outcomes.missing(wanted)
-    extras = [job.extra for job in missing] + ["cluster"] * (scheduler is not None)
+    cluster = None if scheduler is None else missing_extra("cluster", "the study")
     return Plan(
         [job.title for job in with_inputs(wanted) if outcomes.settled(job)],
         [job.title for job in missing],
         planner.later,
-        [*planner.sources.absent.values(), *_missing_extras(extras)],
+        [*planner.sources.absent.values(), *_missing_extras(missing), *filter(None, [cluster])],
     )
 
 
@@ -83,7 +83,7 @@ def run_study(
     cache.prepare()
     planner.sources.remember()
     if missing := outcomes.missing(_jobs(runs)):
-        for note in _missing_extras(job.extra for job in missing) if scheduler is None else ():
+        for note in _missing_extras(missing) if scheduler is None else ():
             log.warning(f"Some jobs will fail: {note}")
         with open_pool(jobs, scheduler) as pool:
             checked: set[tuple[str, str]] = set()
@@ -114,9 +114,9 @@ def _jobs(runs: dict[str, list[Run]]) -> list[Job]:
     return [run.job for own in runs.values() for run in own]
 
 
-def _missing_extras(needed: Iterable[str | None]) -> list[str]:
-    extras = sorted(set(filter(None, needed)))
-    return [note for extra in extras if (note := missing_extra(extra, "the study"))]
+def _missing_extras(jobs: Iterable[Job]) -> list[str]:
+    kinds = {(job.extra, job.package): job for job in jobs}
+    return sorted({note for job in kinds.values() if (note := job.lacks("the study"))})
 
 
 def _check_folders(results: Path, cache: Path, inputs: list[Path]) -> None:

@@ -20,8 +20,10 @@ VERSIONS = {
     "lexicon pooled": 2,
     "lexicon featured": 2,
     "lexicon learned": 3,
-    "span scorer": 2,
-    "decoding": 2,
+    "span scorer": 3,
+    "encoder": 1,  # a pretrained one, in the span scorer
+    "teaching": 1,
+    "decoding": 3,
     "oov nearest": 2,
     "benepar": 1,
     "evalb": 1,

@@ -96,7 +96,13 @@ def _spanning(scores: dict[Space, Job], count: int, outcomes: Outcomes) -> list[
 def _run(
     planner: Planner, condition: Condition, vectors: Vectors | None, trial: Trial, pairing: dict
 ) -> Run:
-    settings = condition.settings if vectors else without_vectors(condition.settings)
+    condition = condition if vectors else _twin(condition)
     labels = {"measure": "f1", "parser": condition.name} | pairing | trial.labels
-    job = planner.parse(settings, vectors, trial)
-    return planner.run(job, labels | settings_labels(settings), vectors)
+    job = planner.parse(condition, vectors, trial)
+    return planner.run(job, labels | settings_labels(condition), vectors)
+
+
+def _twin(condition: Condition) -> Condition:
+    """Its teachers lose their vectors too, or those would reach it through their trees."""
+    teacher = condition.teacher and _twin(condition.teacher)
+    return replace(condition, settings=without_vectors(condition.settings), teacher=teacher)

@@ -78,7 +78,8 @@ def _held_out(
             yield _run(planner, model, beta, trial, {"stage": "test"})
     largest = FULL if FULL in table.sizes else max(map(int, table.sizes))
     for name, transfer in table.transfers.items() if largest in betas else ():
-        moved = replace(model, space=model.space and model.space.on_corpus(transfer.corpus))
+        space = model.space and model.space.on_corpus(transfer.corpus)
+        moved = replace(model, space=space, condition=model.condition.on_corpus(transfer.corpus))
         stage = {"stage": "transfer", "transfer": name}
         for own in trials(table, model.condition, largest, "test"):
             trial = replace(own, train=transfer.train or own.train, test=transfer.test)
@@ -114,9 +115,10 @@ def _run(
         described = table.benepar.model_dump(include={"model"} if table.benepar.model else None)
         labels |= {f"benepar_{key}": value for key, value in described.items()}
         return planner.run(planner.benepar(table.benepar, trial), labels)
-    settings, vectors = replace(model.condition.settings, beta=beta), None
+    condition = replace(model.condition, settings=replace(model.condition.settings, beta=beta))
+    vectors = None
     if model.space is not None:
         vectors = Vectors(planner.space(model.space), subwords=table.subwords)
         labels |= {"space": model.space.name, "subwords": table.subwords}
-    job = planner.parse(settings, vectors, trial, keep_model=True)
-    return planner.run(job, labels | settings_labels(settings), vectors)
+    job = planner.parse(condition, vectors, trial, keep_model=True)
+    return planner.run(job, labels | settings_labels(condition), vectors)

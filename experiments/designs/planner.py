@@ -14,7 +14,7 @@ from experiments.running.jobs import Job, Run
 from experiments.spec.loading import Spec
 from experiments.spec.schema import FULL, BeneparTable
 from experiments.spec.sources import Source, Sources
-from experiments.spec.sweeps import Space, label_spaces
+from experiments.spec.sweeps import Condition, Space, label_spaces
 from experiments.versions import versions_of
 from parsing_ext.lexicon.trainers.registry import settings_in_use, vector_use, without_vectors
 from parsing_ext.settings import Settings
@@ -196,37 +196,38 @@ class Planner:
         return Job("measures.draw_picture", "picture", versions, settings, inputs, tags.files)
 
     def parse(
-        self, settings: Settings, vectors: Vectors | None, trial: Trial, *, keep_model: bool = False
+        self, parser: Condition, vectors: Vectors | None, trial: Trial, *, keep_model: bool = False
     ) -> Job:
         """Scoring our parser. Runs that differ only after training share one model.
 
         A model that holds its vectors is large, so it is kept only with `keep_model`.
         """
-        with_space = f" with {vectors.job.title}" if vectors else ""
-        title = f"{settings.lexicon}, oov {settings.oov}{with_space}; {trial.title}"
+        settings = parser.settings
+        title = f"{settings.lexicon}, oov {settings.oov}{_aids(parser, vectors)}; {trial.title}"
         used = ["decoding", "evalb", f"oov {settings.oov}"]
         scoring = self._scoring("parsers.score", title, versions_of(*used), trial)
         trained = replace(settings, oov="signature")
-        use = vector_use(trained)
-        holds_vectors = use in ("optional", "needed")
+        holds_vectors = vector_use(trained) in ("optional", "needed")
         if vectors and holds_vectors and not keep_model:
-            training = self._training(settings, vectors, trial)
+            training = self._training(parser, vectors, trial)
             return replace(
                 scoring,
                 task="parsers.train_and_score",
                 versions=training.versions | scoring.versions,
                 settings=training.settings | scoring.settings,
                 inputs=training.inputs | scoring.inputs,
+                files=training.files,
                 extra=training.extra,
+                package=training.package,
             )
-        model = self._training(trained, None if use == "none" else vectors, trial)
+        model = self._training(replace(parser, settings=trained), vectors, trial)
         job = replace(scoring, inputs={"model": model} | scoring.inputs, extra=model.extra)
         return _with_vectors(job, vectors if settings.oov == "nearest" else None)
 
-    def _training(self, settings: Settings, vectors: Vectors | None, trial: Trial) -> Job:
+    def _training(self, parser: Condition, vectors: Vectors | None, trial: Trial) -> Job:
         self._keep_apart(trial)
-        options = settings_in_use(settings)
-        del options["seed"]
+        settings, options = parser.settings, options_of(parser.settings)
+        vectors = None if vector_use(settings) == "none" else vectors
         lexicons = {
             settings.lexicon,
             without_vectors(settings).lexicon,
@@ -234,17 +235,46 @@ class Planner:
         used = [f"lexicon {name}" for name in sorted(lexicons)]
         if settings.span_scorer:
             used.append("span scorer")
+        if (encoder := options.pop("encoder", None)) is not None:
+            used.append("encoder")
         beta = f" beta {settings.beta:g}" if "beta" in options else ""
-        with_space = f" with {vectors.job.title}" if vectors else ""
         job = Job(
             "parsers.train",
-            f"train {settings.lexicon}{beta}{with_space}; {trial.title}",
+            f"train {settings.lexicon}{beta}{_aids(parser, vectors)}; {trial.title}",
             versions_of("grammar training", *used),
             _sampling(trial) | {"parser": options},
             {"train": self.split(trial.train, "train")},
             extra="neural" if settings.span_scorer else None,
         )
-        return _with_vectors(job, vectors)
+        if encoder is not None:
+            job = replace(self._with_encoder(job, encoder), package="transformers")
+        return _with_vectors(self._with_teacher(job, parser, vectors, trial), vectors)
+
+    def _with_encoder(self, job: Job, name: str) -> Job:
+        """A folder enters the key by its content, and a model of the hub by its name."""
+        if name.startswith((".", "/", "~")) or self.sources.beside_spec(name).is_dir():
+            return replace(job, files={"encoder": self.sources.named([name])})
+        return replace(job, settings=job.settings | {"encoder": name})
+
+    def _with_teacher(
+        self, job: Job, student: Condition, vectors: Vectors | None, trial: Trial
+    ) -> Job:
+        if (teacher := student.teacher) is None:
+            return job
+        if vectors is not None and not teacher.table.subwords:
+            vectors = replace(vectors, subwords=False)
+        model, text = (
+            self._training(teacher, vectors, trial),
+            self._corpora(str(student.table.text)),
+        )
+        # The teacher parses in this job.
+        versions = versions_of("teaching", "decoding", f"oov {teacher.settings.oov}")
+        return replace(
+            job,
+            versions=job.versions | versions,
+            settings=job.settings | {"text_limit": student.table.text_limit},
+            inputs=job.inputs | {"teacher": model, "text": text},
+        )
 
     def _keep_apart(self, trial: Trial) -> None:
         train, gold = self.split(trial.train, "train"), self.split(trial.test, trial.split)
@@ -264,23 +294,34 @@ class Planner:
         if table.model is not None:
             return replace(job, files={"model": self.sources.named([table.model])})
         self._keep_apart(trial)
-        encoder = str(table.encoder)
-        is_local = encoder.startswith((".", "/", "~")) or self.sources.beside_spec(encoder).is_dir()
         model = Job(
             "benepar.train",
             f"train {title}",
             versions_of("benepar"),
-            _sampling(trial) | table.model_dump(exclude={"model"}),
+            _sampling(trial) | table.model_dump(exclude={"model", "encoder"}),
             {"train": self.split(trial.train, "train")},
-            {"encoder": self.sources.named([encoder])} if is_local else {},
-            "benepar",
+            extra="benepar",
         )
+        model = self._with_encoder(model, str(table.encoder))
         return replace(job, inputs={"model": model} | job.inputs)
 
 
 def vocabulary_of(space: Space) -> tuple[Any, ...]:
     """Equal for spaces that are sure to have the same words."""
     return space.path, space.corpus, *map(space.options.get, ("min_count", "paper_preparation"))
+
+
+def options_of(settings: Settings) -> dict[str, Any]:
+    """The settings that a parser reads, less the seed, which is the trial's."""
+    unread = ("encoder", "encoder_layers", "tune_encoder") if settings.encoder is None else ()
+    return {k: v for k, v in settings_in_use(settings).items() if k not in ("seed", *unread)}
+
+
+def _aids(parser: Condition, vectors: Vectors | None) -> str:
+    """The part of a title that names what a parser has besides its trees."""
+    teacher = f"teacher {parser.teacher.name}" if parser.teacher else None
+    aids = [vectors.job.title if vectors else None, parser.settings.encoder, teacher]
+    return f" with {' and '.join(filter(None, aids))}" if any(aids) else ""
 
 
 def _sampling(trial: Trial) -> dict[str, Any]:

@@ -87,3 +87,9 @@ class Workspace:
 
     def paths(self, name: str) -> list[Path]:
         return list(self.job.files[name].paths)
+
+    @property
+    def encoder(self) -> str | None:
+        """A folder, or a name on the Hugging Face hub."""
+        is_local = "encoder" in self.job.files
+        return str(self.paths("encoder")[0]) if is_local else self.settings.get("encoder")

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from experiments.spec.sources import Source, digest_of
+from treebanks.support.extras import missing_extra
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,13 @@ class Job:
     inputs: dict[str, "Job"] = field(default_factory=dict)
     files: dict[str, Source] = field(default_factory=dict)
     extra: str | None = None
+    package: str | None = None  # one of the extra's that its other jobs do without
+
+    def lacks(self, what: str) -> str | None:
+        """What to install before this job can run, if anything."""
+        if self.extra is None:
+            return None
+        return missing_extra(self.extra, what) or missing_extra(self.extra, what, self.package)
 
     @cached_property
     def key(self) -> str:

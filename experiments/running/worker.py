@@ -14,7 +14,6 @@ from experiments.running.cache import Cache, Record, Workspace
 from experiments.running.jobs import Job
 from experiments.versions import versions_of
 from treebanks.support.errors import SynparseError
-from treebanks.support.extras import require_extra
 from treebanks.support.version import __version__
 
 _LIBRARIES = {
@@ -34,8 +33,8 @@ def work_on(job: Job, store: Cache) -> Record | str:
             raise SynparseError(f"{platform.node()} cannot see {store.root}; workers must share it")
         if job.versions != versions_of(*job.versions):
             raise SynparseError(f"{platform.node()} has another version of synparse")
-        if job.extra is not None:
-            require_extra(job.extra, "this job")
+        if remedy := job.lacks("this job"):
+            raise SynparseError(remedy)
         with _TORCH if "torch" in _LIBRARIES[job.extra] else nullcontext():
             return store.fetch(job.key, partial(_compute, job, store))
     except Exception as error:
@@ -61,11 +60,11 @@ def _compute(job: Job, store: Cache, output: Path) -> Record:
         "values": values,
         "cpu_seconds": round(time.process_time() - cpu, 3),
         "wall_seconds": round(time.perf_counter() - wall, 3),
-        "software": _software(job.extra),
+        "software": _software(*_LIBRARIES[job.extra], job.package),
     }
 
 
 @cache
-def _software(extra: str | None) -> str:
-    libraries = [f"{name} {metadata.version(name)}" for name in _LIBRARIES[extra]]
+def _software(*names: str | None) -> str:
+    libraries = [f"{name} {metadata.version(name)}" for name in names if name]
     return "; ".join([f"synparse {__version__}", f"python {platform.python_version()}", *libraries])

@@ -3,7 +3,7 @@
 import codecs
 import tomllib
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -74,10 +74,30 @@ def load_spec(source: StrPath) -> Spec:
         for name, parser in table.parsers.items():
             with within(f"parsers.{name}"):
                 _require("group of spaces", parser.spaces, table.spaces)
+                _require("parser", [parser.teacher], table.parsers)
+                _require("corpus", [parser.text], table.corpora)
                 parsers[name] = expand_parser(name, parser)
+        for name, conditions in parsers.items():
+            with within(f"parsers.{name}"):
+                teacher = _teacher_of([name], parsers)
+                parsers[name] = [replace(each, teacher=teacher) for each in conditions]
         experiments = _name_experiments(table)
     title = table.title or path.stem
     return Spec(path, text, title, table.corpora, table.treebanks, spaces, parsers, experiments)
+
+
+def _teacher_of(students: list[str], parsers: dict[str, list[Condition]]) -> Condition | None:
+    """That of the last of `students`, each of which learns from the next."""
+    if (name := parsers[students[-1]][0].table.teacher) is None:
+        return None
+    if name in students:
+        raise SynparseError(f"the teachers form a circle: {', '.join([*students, name])}")
+    teacher, *others = parsers[name]
+    if others or len(teacher.betas) > 1 or teacher.table.benepar:
+        raise SynparseError(
+            f"the teacher {name!r} must be one parser, with no sweep, one beta and no benepar"
+        )
+    return replace(teacher, teacher=_teacher_of([*students, name], parsers))
 
 
 def _check_data(table: SpecTable) -> None:

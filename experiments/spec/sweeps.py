@@ -56,6 +56,14 @@ class Condition:
     table: ParserTable
     settings: ParserSettings
     betas: tuple[float, ...]
+    teacher: "Condition | None" = None
+
+    def on_corpus(self, corpus: str | None) -> "Condition":
+        """The same student, and any that teaches it, on other text."""
+        if corpus is None or self.teacher is None:
+            return self
+        table = self.table.model_copy(update={"text": corpus})
+        return replace(self, table=table, teacher=self.teacher.on_corpus(corpus))
 
 
 def expand_spaces(name: str, table: SpacesTable) -> list[Space]:
@@ -79,11 +87,16 @@ def expand_spaces(name: str, table: SpacesTable) -> list[Space]:
 
 def expand_parser(name: str, table: ParserTable) -> list[Condition]:
     options = dict(table.model_extra or {})
+    teaching = sorted(table.model_fields_set & {"teacher", "text", "text_limit"})
     if table.benepar is not None:
-        if options or table.spaces:
-            raise SynparseError(f"{next(iter(options), 'spaces')} is no setting of benepar")
+        if foreign := [*options, *teaching, *(["spaces"] if table.spaces else [])]:
+            raise SynparseError(f"{foreign[0]} is no setting of benepar")
         if (table.benepar.encoder is None) == (table.benepar.model is None):
             raise SynparseError("give benepar either encoder, to train, or model, to load")
+    if teaching and (table.teacher is None or table.text is None):
+        raise SynparseError("a student needs both teacher, a parser, and text, a corpus")
+    if (teaching or "encoder" in options) and options.setdefault("span_scorer", True) is not True:
+        raise SynparseError("with an encoder or a teacher, span_scorer can only be true")
     features = options.get("features")
     if isinstance(features, list) and not any(isinstance(item, list) for item in features):
         options["features"] = [features]  # one set; a list of lists is a sweep

@@ -63,7 +63,6 @@ def train(work: Workspace) -> dict[str, Any]:
     start = time.process_time()
     torch.set_num_threads(1)
     torch.manual_seed(settings["seed"])
-    encoder = str(work.paths("encoder")[0]) if "encoder" in work.job.files else settings["encoder"]
     # A lone tagged word under the root has no span to learn from.
     useful = [tree for tree in trees if len(tree.children) > 1 or tree.children[0].word is None]
     examples = [_Example(tree.words(), to_nltk(tree)) for tree in useful]
@@ -74,7 +73,7 @@ def train(work: Workspace) -> dict[str, Any]:
         tag_vocab={tag: number for number, tag in enumerate(tags)},
         label_vocab=ChartDecoder.build_vocab(gold),
         char_vocab=None,
-        hparams=HParams(**_NETWORK, pretrained_model=encoder, force_root_constituent=forced),
+        hparams=HParams(**_NETWORK, pretrained_model=work.encoder, force_root_constituent=forced),
     )
     examples = [example for example in examples if _fits(parser, example)]
     if not examples:

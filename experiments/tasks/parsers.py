@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from experiments.running.cache import Workspace
-from experiments.tasks.data import training_trees
+from experiments.tasks.data import TOKENS, training_trees
 from experiments.tasks.scoring import parse_and_score
 from experiments.tasks.spaces import read_space
 from parsing_ext.api.parser import Parser
+from parsing_ext.api.train import plan_lesson
 from parsing_ext.model import Model
 from parsing_ext.model_file import load_model
 from parsing_ext.settings import Settings
@@ -45,12 +46,33 @@ def train_and_score(work: Workspace) -> dict[str, Any]:
 def _train(work: Workspace) -> tuple[Model, dict[str, Any]]:
     trees = training_trees(work)
     vectors = read_space(work) if "space" in work.job.inputs else None
-    settings = Settings(**work.settings["parser"], seed=work.settings["seed"])
+    settings = Settings(**work.settings["parser"], encoder=work.encoder, seed=work.settings["seed"])
+    if settings.encoder is not None:
+        from parsing_ext.spans.training.pretrained import Pretrained
+
+        # A bad one fails before the grammars, and a download is not timed.
+        Pretrained(settings.encoder, settings.encoder_layers)
+    lesson = None
+    if "teacher" in work.job.inputs:
+        teacher, text = work.input("teacher") / _MODEL, work.input("text") / TOKENS
+        lesson = plan_lesson(teacher, text, "tokens", work.settings["text_limit"], "utf-8")
     start = time.process_time()
-    model = train_model(TrainingData(trees), settings, vectors, Execution(jobs=1))
-    return model, {
+    model = train_model(TrainingData(trees, lesson=lesson), settings, vectors, Execution(jobs=1))
+    values = {
         "trees": len(trees),
         "splits": model.settings.splits,
         "grammars": model.settings.grammars,
         "train_seconds": round(time.process_time() - start, 3),
     }
+    if lesson is not None:
+        values["taught_trees"] = model.facts["taught_trees"]
+        values["teacher_train_seconds"] = _teacher_seconds(work)
+    return model, values
+
+
+def _teacher_seconds(work: Workspace) -> float:
+    """With those of the teacher's own teachers."""
+    record = work.cache.read(work.job.inputs["teacher"].key)
+    assert record is not None
+    values = record["values"]
+    return round(values["train_seconds"] + values.get("teacher_train_seconds", 0), 3)

@@ -147,11 +147,20 @@ def _finding(contrasts: list[_Contrast]) -> str:
 
 
 def _cost_table(test: list[Row]) -> Table:
-    rows = []
+    rows, taught = [], any("teacher" in run for run in test)
     for parser, own in group(test, "parser").items():
         for size, runs in group(own, "size").items():
             training = fmean(run.get("train_seconds", float("nan")) for run in runs)
             speed = runs[0]["sentences"] / max(fmean(run["parse_seconds"] for run in runs), 1e-3)
             rows.append([parser, trees(size), number(training, 1), number(speed, 0)])
+            if taught:
+                teacher = fmean(run.get("teacher_train_seconds", float("nan")) for run in runs)
+                rows[-1].append(number(teacher, 1))
     caption = "Cost in CPU time on one thread, without the training of vectors."
-    return Table("cost", caption, ["Parser", "Training", "Training, s", "Sentences/s"], rows, 2)
+    header = ["Parser", "Training", "Training, s", "Sentences/s"]
+    if taught:
+        caption += (
+            " A student's training includes the teacher's parsing, not the teacher's training."
+        )
+        header.append("Teacher's training, s")
+    return Table("cost", caption, header, rows, 2)
