@@ -16,7 +16,8 @@ import synparse
 from parsing_ext.spans.pieces import Pieces, _write_out
 from treebanks.support.errors import SynparseError
 
-LONG = ["the", "survey", "of", "the", "river", "banks", "was", "finished", "before", "the", "rain", "came"] * 4
+SENTENCE = "the survey of the river banks was finished before the rain came"
+LONG = SENTENCE.split() * 4
 
 
 def train(trees, encoder, epochs=2, **options):
@@ -41,14 +42,10 @@ def model_file(trees, encoder, vectors, tmp_path_factory):
 
 
 def test_the_encoder_reads_text_as_people_write_it():
-    words = ["``", "He", "did", "n't", "-LRB-", "ever", "-RRB-", "pay", "$", "3\\/4", ",", "Kim", "'s", "co", "-", "op", "said", ".", "''"]
-    text, starts, ends = _write_out(words)
+    spelled = "`` He did n't -LRB- ever -RRB- pay $ 3\\/4 , Kim 's co - op said . ''"
+    text, starts, ends = _write_out(spelled.split())
     assert text == "\"He didn't (ever) pay $3/4, Kim's co-op said.\""
-    assert [text[start:end] for start, end in zip(starts, ends, strict=True)][3:6] == [
-        "n't",
-        "(",
-        "ever",
-    ]
+    assert [text[starts[word] : ends[word]] for word in (3, 4, 5)] == ["n't", "(", "ever"]
 
 
 @pytest.mark.parametrize("longest", [6, 7, 11, 32, 500])
@@ -77,14 +74,15 @@ def test_int8_gives_the_states_that_training_saw_in_a_padded_batch(pretrained):
 
 def test_the_model_file_parses_alone_with_no_torch(model_file):
     script = (
-        "import sys; sys.modules.update(dict.fromkeys(['torch', 'transformers', 'onnx']));"
-        "import synparse; print(*synparse.Parser.load(sys.argv[1]).parse('Owls hunt.').leaves())"
+        "import sys, synparse;"
+        "print(*synparse.Parser.load(sys.argv[1]).parse('Owls hunt.').leaves(), end='');"
+        "print(*sys.modules.keys() & {'torch', 'transformers', 'onnx', 'huggingface_hub'})"
     )
     found = subprocess.check_output([sys.executable, "-c", script, model_file], text=True)
     assert found == "Owls hunt .\n"
 
 
-@pytest.mark.parametrize("words", [LONG, ["\u200b"], ["a", "\u200b"], ["\ud800", "x" * 500]])
+@pytest.mark.parametrize("words", [LONG, ["\u200b"] * 3, ["a", "\u200b"], ["\ud800", "x" * 500]])
 def test_long_sentences_and_words_with_no_piece_are_parsed(model_file, words):
     tree = synparse.Parser.load(model_file).parse(words)
     assert tree.leaves() == words and not tree.fallback

@@ -129,7 +129,7 @@ def test_an_epoch_has_one_sentence_for_each_tree():
 
 def test_larger_treebanks_get_fewer_epochs_but_more_steps():
     sizes = np.array([1, 300, 3000, 40_000])
-    epochs = np.array([default_epochs(int(size)) for size in sizes])
+    epochs = np.array([default_epochs(int(size), Settings()) for size in sizes])
     assert (np.diff(epochs) < 0).all() and (np.diff(epochs * sizes) > 0).all()
 
 

@@ -12,7 +12,6 @@ from parsing_ext.spans.training.examples import Examples
 
 _SPELLING_WIDTH = 96
 _LSTM_WIDTH = 160  # per direction
-_LSTM_LAYERS = 2
 _SPAN_WIDTH = 128
 _CONTEXT_WIDTH = 256
 
@@ -57,7 +56,7 @@ class LstmEncoder(nn.Module):
         self.closing = nn.Parameter(0.5 * torch.randn(width))
         self.layers = nn.ModuleList(
             nn.LSTM(2 * _LSTM_WIDTH if layer else width, _LSTM_WIDTH, bidirectional=True)
-            for layer in range(_LSTM_LAYERS)
+            for layer in range(2 if self.context is None else 1)  # a transformer is depth enough
         )
 
         # Spaces differ in scale and offset; the network sees them all alike.
