@@ -70,7 +70,7 @@ def train(trees, vectors, epochs, seed=1):
 
 @pytest.fixture(scope="module")
 def scorer(torch):
-    return train(TREES, VECTORS, 60)
+    return train(TREES, VECTORS, 120)
 
 
 @pytest.mark.parametrize("words", [1, 2, 3, 4])
