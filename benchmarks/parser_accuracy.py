@@ -3,7 +3,7 @@
     python benchmarks/parser_accuracy.py --treebanks DATA/treebanks --vectors FOLDER --results FILE
 
 FOLDER holds wiki.bin, bio.bin, french.bin, icelandic.bin and japanese.bin. Finished runs are kept
-in the results file, so a second call does only what is missing.
+in the results file, and their models in FOLDER, so a second call does only what is missing.
 """
 
 import argparse
@@ -21,6 +21,8 @@ from scipy.special import expit, logit
 from parsing_ext.api.train import train_parser
 from parsing_ext.calibration import UNCALIBRATED, Calibration, Traits, expected_calibration
 from parsing_ext.inference.engine import Options
+from parsing_ext.model_file import load_model
+from parsing_ext.settings import TAUGHT_SENTENCES
 from parsing_ext.training.held_out import judge_brackets, parse_words
 from treebanks.evalb.scoring import evalb
 from treebanks.formats.read_trees import read_treebank
@@ -71,6 +73,24 @@ MODELS: dict[str, tuple[bool, dict[str, Any]]] = {
     "no-vectors": (False, {}),
     "default": (True, {}),
     "span-scorer": (True, {"span_scorer": True}),
+    "roberta": (False, {"encoder": "FacebookAI/roberta-base"}),
+    "roberta-tuned": (False, {"encoder": "FacebookAI/roberta-base", "tune_encoder": True}),
+    "xlm-r": (False, {"encoder": "FacebookAI/xlm-roberta-base", "encoder_layers": 8}),
+    "student": (True, {"teacher": "roberta"}),
+    "tuned-student": (True, {"teacher": "roberta-tuned"}),
+    "own-student": (True, {"teacher": "default"}),
+}
+TEXTS = {"wiki": "wikipedia-1.txt.xz", "bio": "biomedical.txt.xz", "french": "french.txt.xz"}
+TEXTS |= {"icelandic": "icelandic.tokens.xz", "japanese": "japanese.tokens.xz"}
+# Beside benepar with BERT, which has 75.6 and 89.0 on the two test sets.
+GOALS = {
+    ("test", "craft-300", "roberta"): 79.0,
+    ("test", "craft-300", "student"): 80.0,
+    ("test", "wsj-300", "roberta-tuned"): 90.0,
+    ("dev", "wsj-3000", "roberta"): 93.5,
+    ("dev", "craft-full", "roberta"): 89.5,
+    ("dev", "icepahc-300", "xlm-r"): 80.0,
+    ("dev", "sequoia", "xlm-r"): 91.0,
 }
 ERROR = "confidence error"
 WAYS = {"max-rule": Options(decoder="max-rule"), "fast": Options(fast=True)}
@@ -112,23 +132,44 @@ def unseen_share(trees: list[Tree], seen: set[tuple[str, ...]]) -> float:
     return 100 * mean(not productions(tree) <= seen for tree in trees)
 
 
-def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> dict[str, Any]:
-    takes_vectors, settings = MODELS[model]
-    folder = options.treebanks / data.treebank
-    train, started = _part(folder, "train"), time.process_time()
-    trained = train_parser(
-        train,
+def trained_model(options: argparse.Namespace, name: str, model: str, seed: int) -> Path:
+    """It is kept, with its CPU seconds among its facts, for students and for the other part."""
+    path = options.vectors / "models" / f"{name}.{model}.{seed}.model"
+    if path.exists():
+        return path
+    data, (takes_vectors, settings) = ALL_SETS[name], MODELS[model]
+    vectors = VECTORS[data.treebank]
+    if "teacher" in settings:
+        settings = {
+            "teacher": trained_model(options, name, settings["teacher"], seed),
+            "text": options.treebanks.parent / "text" / TEXTS[vectors],
+            "text_input": "tokens" if "tokens" in TEXTS[vectors] else "text",
+            "text_limit": options.text_limit,
+        }
+    started = time.process_time()
+    parser = train_parser(
+        _part(options.treebanks / data.treebank, "train"),
         limit=data.limit,
-        embeddings=options.vectors / f"{VECTORS[data.treebank]}.bin" if takes_vectors else None,
+        embeddings=options.vectors / f"{vectors}.bin" if takes_vectors else None,
         seed=seed,
         jobs=options.jobs,
         splits=data.splits if "lexicon" in settings else None,
         **settings,
-    ).model
-    seconds = time.process_time() - started
+    )
+    parser.model.facts["seconds"] = time.process_time() - started
+    path.parent.mkdir(exist_ok=True)
+    parser.save(path)
+    return path
+
+
+def measure(options: argparse.Namespace, name: str, model: str, seed: int) -> dict[str, Any]:
+    data, path = ALL_SETS[name], trained_model(options, name, model, seed)
+    folder, trained = options.treebanks / data.treebank, load_model(path)
+    train, seconds = _part(folder, "train"), trained.facts["seconds"]
     gold = read_treebank(_part(folder, options.part))
     seen = set().union(*map(productions, read_treebank(train, limit=data.limit)))
-    figures: dict[str, Any] = {"CPU seconds": seconds, "gold unseen": unseen_share(gold, seen)}
+    figures: dict[str, Any] = {"CPU seconds": seconds, "MB": path.stat().st_size / 1e6}
+    figures["gold unseen"] = unseen_share(gold, seen)
     for way in ["", *options.also]:
         how = WAYS.get(way, Options())
         parses = parse_words(replace(trained, calibration=UNCALIBRATED), gold, how, options.jobs)
@@ -142,7 +183,7 @@ def measure(options: argparse.Namespace, data: Data, model: str, seed: int) -> d
             "fallbacks": sum(parse.fallback for parse in parses),
             ERROR: Brackets.record(trained.traits(how.fast), *judge_brackets(gold, parses)),
         }
-        figures |= {f"{way} {name}".strip(): value for name, value in found.items()}
+        figures |= {f"{way} {key}".strip(): value for key, value in found.items()}
     return figures
 
 
@@ -168,7 +209,8 @@ def main() -> None:
     for name in ("treebanks", "vectors", "results"):
         arguments.add_argument(f"--{name}", type=Path, required=True)
     arguments.add_argument("--sets", nargs="*", choices=ALL_SETS, default=list(SETS))
-    arguments.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS))
+    arguments.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS)[:8])
+    arguments.add_argument("--text-limit", type=int, default=TAUGHT_SENTENCES)
     arguments.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     arguments.add_argument("--also", nargs="+", choices=WAYS, default=[], help="ways to parse")
     arguments.add_argument("--jobs", type=int)
@@ -180,7 +222,7 @@ def main() -> None:
     ]
     for run in runs:
         if run not in finished(options.results):
-            figures = measure(options, ALL_SETS[run[1]], run[2], run[3])
+            figures = measure(options, *run[1:])
             with options.results.open("a") as results:
                 print(json.dumps([run, figures]), file=results)
     cells: dict[tuple, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -192,6 +234,7 @@ def main() -> None:
             cells[run[:3]][key].append(value)
     for (part, name, model), values in cells.items():
         goal = target(ALL_SETS[name], model) if part == "dev" else None
+        goal = GOALS.get((part, name, model), goal)
         means = "  ".join(f"{key} {mean(found):.2f}" for key, found in values.items())
         line = f"{part:5}{name:13}{model:12}seeds {len(values['fallbacks'])}  {means}"
         print(line if goal is None else f"{line}  target {goal:.2f}")

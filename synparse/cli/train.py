@@ -46,7 +46,7 @@ def command(
         typer.Option(metavar="NAME_OR_FOLDER", help="A Hugging Face encoder for the span scorer."),
     ] = None,
     encoder_layers: Annotated[
-        int | None, typer.Option(help="Its layers to keep.", show_default="two thirds")
+        int | None, typer.Option(help="Its layers to keep.", show_default="half, and at least six")
     ] = None,
     tune_encoder: Annotated[
         bool, typer.Option("--tune-encoder", help="Train the encoder too: slower, more accurate.")

@@ -17,7 +17,7 @@ from parsing_ext.settings import Settings
 from parsing_ext.spans.bracketings import bracket_probabilities
 from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.spans.spelling import SpellingEncoder
-from parsing_ext.spans.training.examples import PADDING, Examples
+from parsing_ext.spans.training.examples import PADDING, Examples, Recipe
 from parsing_ext.spans.training.train import default_epochs, train_span_scorer
 from parsing_ext.storage.checkpoint import Stage
 from treebanks.support.errors import SynparseError
@@ -120,7 +120,7 @@ def test_grafted_trees_follow_the_treebank_rules():
 
 def test_an_epoch_has_one_sentence_for_each_tree():
     shares, batches = zip(
-        *Examples(TREES, VECTORS).epoch(12, np.random.default_rng(0)), strict=True
+        *Examples(TREES, VECTORS).epoch(Recipe(1, 12), np.random.default_rng(0)), strict=True
     )
     assert len(batches) > 1 and sum(shares) == pytest.approx(1)
     assert sum(len(batch.lengths) for batch in batches) == len(TREES)
@@ -162,7 +162,7 @@ def test_the_graph_computes_what_the_network_does(torch):
     from parsing_ext.spans.training.fitting import fit_network
 
     examples = Examples(TREES, VECTORS)
-    network = fit_network(examples, Context(), 3, 1, Stage())
+    network = fit_network(examples, Context(), Recipe(3), 1, Stage())
     spans, tags = score(OnnxScorer(export_graph(network), examples.inventory, VECTORS))
     encoded = SpellingEncoder(examples.inventory.features, VECTORS).encode(SENTENCE)
     inputs = map(torch.from_numpy, (*encoded, *np.triu_indices(6, 1)))

@@ -15,12 +15,17 @@ from treebanks.vectors.word_vectors import WordVectors
 
 PADDING = -1
 
-_GRAFTED_SHARE = 0.5  # of each epoch's sentences
-_GRAFTS = 2
 _LONGEST_GRAFTED = 60  # words; a span's cost grows with the square of its sentence
 _MAX_FEATURES = 16_000  # rarer ones would be most of the network's size
 _FEATURE_DROPOUT = 0.1
 _VECTOR_DROPOUT = 0.1
+
+
+class Recipe(NamedTuple):
+    epochs: int
+    batch_words: int = 500
+    grafted_share: float = 0.5  # of each epoch's sentences
+    grafts: int = 2  # in each of those
 
 
 class Example(NamedTuple):
@@ -69,16 +74,16 @@ class Examples:
             for start, end, chain in example.brackets.tolist():
                 self._phrases[chain].append((example, start, end))
 
-    def epoch(self, batch_words: int, rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
+    def epoch(self, recipe: Recipe, rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
         """Batches of sentences of like length, each with its share of the epoch."""
         examples = list(self.examples)
-        for index in np.flatnonzero(rng.random(len(examples)) < _GRAFTED_SHARE):
-            for _ in range(_GRAFTS):
+        for index in np.flatnonzero(rng.random(len(examples)) < recipe.grafted_share):
+            for _ in range(recipe.grafts):
                 examples[index] = self.graft(examples[index], rng)
         lengths = np.array([len(example.tokens) for example in examples])
         order = np.argsort(lengths + 3 * rng.random(len(lengths)))
         totals = lengths[order].cumsum()
-        limits = np.linspace(0, totals[-1], math.ceil(totals[-1] / batch_words) + 1)[1:-1]
+        limits = np.linspace(0, totals[-1], math.ceil(totals[-1] / recipe.batch_words) + 1)[1:-1]
         groups = [group for group in np.split(order, totals.searchsorted(limits)) if len(group)]
         for index in rng.permutation(len(groups)):
             yield 1 / len(groups), self._batch([examples[i] for i in groups[index]], rng)

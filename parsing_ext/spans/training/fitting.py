@@ -13,13 +13,12 @@ from torch.nn import functional
 
 from parsing_ext.spans.bracketings import bracket_probabilities
 from parsing_ext.spans.training.contexts import Context
-from parsing_ext.spans.training.examples import PADDING, Batch, Examples
+from parsing_ext.spans.training.examples import PADDING, Batch, Examples, Recipe
 from parsing_ext.spans.training.network import SpanNetwork
 from parsing_ext.storage.archive import Fields
 from parsing_ext.storage.checkpoint import Stage
 from treebanks.support.progress import log, task
 
-_BATCH_WORDS = 500
 _PEAK_RATES = (3e-3, 1e-4)  # of the network, and of a transformer that is tuned
 _WARM_UP = 0.05  # of training; the rate then falls to zero, so no dev set has to say when to stop
 _WEIGHT_DECAY = 0.05
@@ -28,9 +27,9 @@ _HAS_BFLOAT16 = get_host_cpu_features().get("avx512bf16", False)  # else it is s
 
 
 def fit_network(
-    examples: Examples, context: Context, epochs: int, seed: int, progress: Stage
+    examples: Examples, context: Context, recipe: Recipe, seed: int, progress: Stage
 ) -> SpanNetwork:
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device, epochs = torch.device("cuda" if torch.cuda.is_available() else "cpu"), recipe.epochs
     with _reproducible():
         _reseed(seed, 0)
         network = SpanNetwork(examples, context.sample()).to(device)
@@ -45,10 +44,10 @@ def fit_network(
         with task("Training the span scorer", epochs - first) as advance:
             for epoch in range(first, epochs):
                 done = float(epoch)
-                for share, batch in examples.epoch(_BATCH_WORDS, _reseed(seed, epoch + 1)):
+                for share, batch in examples.epoch(recipe, _reseed(seed, epoch + 1)):
                     with torch.autocast("cpu", enabled=device.type == "cpu" and _HAS_BFLOAT16):
                         loss = _loss(network, batch, context(batch).to(device))
-                    _step(optimiser, loss, (done + share / 2) / epochs)
+                    _step(optimiser, loss / recipe.batch_words, (done + share / 2) / epochs)
                     done += share
                     advance(share)
                 if monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
@@ -69,7 +68,7 @@ def _step(optimiser: torch.optim.Optimizer, loss: Tensor, time: float) -> None:
     for group, peak in zip(optimiser.param_groups, _PEAK_RATES, strict=True):
         group["lr"] = peak * min(time / _WARM_UP, (1 - time) / (1 - _WARM_UP))
     optimiser.zero_grad()
-    (loss / _BATCH_WORDS).backward()
+    loss.backward()
     torch.nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], 1.0)
     optimiser.step()
 

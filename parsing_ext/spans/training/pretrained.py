@@ -50,7 +50,7 @@ class Pretrained(nn.Module):
         if (layers or 0) > depth:
             raise SynparseError(f"`encoder_layers` is {layers}, but it has {depth}")
         # The upper layers add little to syntax. A shallow encoder needs all of its own.
-        self.layers = config.num_hidden_layers = layers or max(2 * depth // 3, min(depth, 6))
+        self.layers = config.num_hidden_layers = layers or max(depth // 2, min(depth, 6))
         self._read = sorted({-(-self.layers * quarters // 4) for quarters in (2, 3, 4)})
         self.width = len(self._read) * config.hidden_size
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_SAFE)
