@@ -236,7 +236,7 @@ def main() -> None:
         goal = target(ALL_SETS[name], model) if part == "dev" else None
         goal = GOALS.get((part, name, model), goal)
         means = "  ".join(f"{key} {mean(found):.2f}" for key, found in values.items())
-        line = f"{part:5}{name:13}{model:12}seeds {len(values['fallbacks'])}  {means}"
+        line = f"{part:5}{name:13}{model:15}seeds {len(values['fallbacks'])}  {means}"
         print(line if goal is None else f"{line}  target {goal:.2f}")
 
 

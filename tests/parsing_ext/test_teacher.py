@@ -34,7 +34,7 @@ def test_a_student_learns_words_that_only_the_text_has(model_path, trees, sample
 
 
 @pytest.mark.parametrize(
-    ("stage", "note"), [("teacher", "after 10 of"), ("scorer", "after epoch 1 of")]
+    ("stage", "note"), [("teacher", "after 10 of"), ("scorer", "after epoch 1.")]
 )
 def test_resuming_gives_the_model_of_an_unbroken_run(
     cli, model_path, sample, tmp_path, monkeypatch, stage, note

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from parsing_ext.settings import Settings
 from parsing_ext.spans.training.examples import Batch
 from parsing_ext.spans.transformer import Transformer
 from treebanks.support.progress import task
@@ -60,6 +59,8 @@ class FrozenContext(Context):
 
 
 class TunedContext(Context):
+    """The transformer itself, which learns with the network."""
+
     def __init__(self, pretrained: "Pretrained", sentences: Sequence[Sequence[str]]) -> None:
         super().__init__()
         self.pretrained, self._sentences = pretrained, sentences
@@ -73,19 +74,3 @@ class TunedContext(Context):
     def sample(self) -> Tensor:
         chosen = self._sentences[:: 1 + len(self._sentences) // _SAMPLE]
         return torch.cat([self.pretrained.eval().read([words])[:, 0] for words in chosen]).cpu()
-
-    def export(self) -> Transformer:
-        return self.pretrained.export()
-
-
-def context_for(
-    settings: Settings, sentences: Sequence[Sequence[str]], jobs: int | None
-) -> Context:
-    if settings.encoder is None:
-        return Context()
-    from parsing_ext.spans.training.pretrained import Pretrained
-
-    pretrained = Pretrained(settings.encoder, settings.encoder_layers)
-    if settings.tune_encoder:
-        return TunedContext(pretrained, sentences)
-    return FrozenContext(pretrained, sentences, jobs)

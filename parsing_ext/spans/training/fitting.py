@@ -19,7 +19,7 @@ from parsing_ext.storage.archive import Fields
 from parsing_ext.storage.checkpoint import Stage
 from treebanks.support.progress import log, task
 
-_PEAK_RATES = (3e-3, 1e-4)  # of the network, and of a transformer that is tuned
+_PEAK_RATES = (3e-3, 5e-5)  # of the network, and of a transformer that is tuned
 _WARM_UP = 0.05  # of training; the rate then falls to zero, so no dev set has to say when to stop
 _WEIGHT_DECAY = 0.05
 _SECONDS_BETWEEN_SAVES = 100
@@ -41,7 +41,9 @@ def fit_network(
             groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
         )
         first, saved_at = _restore(optimiser, progress.load()), monotonic()
-        with task("Training the span scorer", epochs - first) as advance:
+        with task(
+            f"Training the {'encoder' if tuned else 'span scorer'}", epochs - first
+        ) as advance:
             for epoch in range(first, epochs):
                 done = float(epoch)
                 for share, batch in examples.epoch(recipe, _reseed(seed, epoch + 1)):
@@ -98,7 +100,7 @@ def _restore(optimiser: torch.optim.Optimizer, saved: Fields) -> int:
             weight.data.copy_(values)
         else:
             optimiser.state[weight][name] = values.squeeze() if name == "step" else values
-    log.info(f"Carrying on after epoch {epochs} of the span scorer.")
+    log.info(f"Carrying on after epoch {epochs}.")
     return epochs
 
 
