@@ -88,12 +88,12 @@ def plan_lesson(
     limit: int,
     encoding: str,
 ) -> Lesson | None:
+    if kind not in ("text", "lines", "tokens"):
+        raise SynparseError(f"`text_input` must be text, lines or tokens, not {kind!r}")
     if teacher is None and not text:
         return None
     if teacher is None or not text:
         raise SynparseError("`teacher` and `text` need each other")
-    if kind not in ("text", "lines", "tokens"):
-        raise SynparseError(f"`text_input` must be text, lines or tokens, not {kind!r}")
     files, limit = list_files(text), whole_number("text_limit", limit, 1, 10**7)
     parser = teacher if isinstance(teacher, Parser) else Parser.load(teacher)
     return Lesson(parser.model, files, kind, limit, encoding)

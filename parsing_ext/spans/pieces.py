@@ -8,11 +8,11 @@ import numpy as np
 
 from treebanks.trees.labels import BRACKETS
 
-_LONGEST_WORD = 40  # letters that the transformer reads
+_LONGEST_WORD = 48  # bytes that the transformer reads; each may be a piece
 _MARKS = BRACKETS | {"``": '"', "''": '"', "`": "'"}
 _NO_SPACE_BEFORE = re.compile(r"[-.,;:!?%)\]}/]|\.\.\.|-R[RSC]B-|''|n't|['’][a-z]{0,2}", re.I)
 _NO_SPACE_AFTER = re.compile(r"[-(\[{$/]|-L[RSC]B-|``?|\w+['’]")
-_NOT_TEXT = re.compile(r"\\(?=[/*])|[\ud800-\udfff]")  # Penn's escapes, and half characters
+_ESCAPE = re.compile(r"\\(?=[/*])")  # Penn's
 
 
 class Window(NamedTuple):
@@ -67,7 +67,8 @@ def _write_out(words: Sequence[str]) -> tuple[str, np.ndarray, np.ndarray]:
             _NO_SPACE_BEFORE.fullmatch(word) or _NO_SPACE_AFTER.fullmatch(previous)
         ):
             text += " "
-        written = _MARKS.get(word) or _NOT_TEXT.sub("", word[:_LONGEST_WORD])
+        start = word.encode(errors="ignore")[:_LONGEST_WORD].decode(errors="ignore")
+        written = _MARKS.get(word) or _ESCAPE.sub("", start)
         spans.append((len(text), len(text) + len(written)))
         text, previous = text + written, word
     return text, *np.array(spans).T

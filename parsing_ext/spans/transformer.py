@@ -1,6 +1,7 @@
 """A pretrained transformer as a model stores it: its word pieces, and an int8 ONNX graph."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Transformer:
         It takes one sentence, since int8 scales by the largest number in all that it is given.
         """
         windows = (dict(zip(INPUTS, window, strict=True)) for window in self._pieces.windows(words))
-        return np.add.reduce([self._session.run([OUTPUT], window)[0] for window in windows])
+        return reduce(np.add, (self._session.run([OUTPUT], window)[0] for window in windows))
 
     def fields(self) -> Fields:
         return {

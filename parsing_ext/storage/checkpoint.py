@@ -32,6 +32,7 @@ class Checkpoint:
     def __init__(self, path: Path | None = None, resume: bool = False) -> None:
         self._path = path
         self._stages: dict[str, str] = {}  # those in the file, each with its fingerprint
+        self._reached: set[str] = set()
         if resume and path is not None and path.exists():
             with read_archive(path, "checkpoint", _FORMAT) as archive:
                 self._stages = dict(archive["stages"])
@@ -39,7 +40,10 @@ class Checkpoint:
     def stage(self, name: str, inputs: str) -> "Stage":
         """`inputs` says all that the stage's result depends on."""
         fingerprint = digest(f"{__version__} {inputs}".encode())
-        if self._stages.get(name, fingerprint) != fingerprint:
+        self._reached.add(name)
+        # Stages come in order, so a new one can only follow all that the file has.
+        fits = self._stages.get(name) == fingerprint
+        if not fits and (name in self._stages or self._stages.keys() - self._reached):
             raise SynparseError(
                 f"{self._path}: it comes from other trees, vectors or settings; "
                 "leave out `resume` to start anew"
@@ -69,6 +73,10 @@ class Stage(NamedTuple):
     checkpoint: Checkpoint = Checkpoint()
     name: str = ""
     fingerprint: str = ""
+
+    def then(self, name: str, inputs: str) -> "Stage":
+        """A later stage, which depends on all that this one does and on `inputs`."""
+        return self.checkpoint.stage(name, f"{self.fingerprint} {inputs}")
 
     def load(self) -> Fields:
         """The arrays that it last saved, in their order; none if it has yet to start."""

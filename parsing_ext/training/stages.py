@@ -74,8 +74,9 @@ def train_model(
         coverage = _cover(words, vectors)
         vectors = WordVectors.from_arrays(vectors.to_arrays())  # as the model file keeps them
         facts |= {"vectors": digest(vectors.matrix), "coverage": round(coverage, 4)}
+    start = Stage(checkpoint, fingerprint=f"{settings} {facts}")
     if data.lesson is not None:
-        taught = teach(data.lesson, data.gold, habits, settings.seed, checkpoint, run.jobs)
+        taught = teach(data.lesson, data.gold, habits, settings.seed, start, run.jobs)
         both = [Weighted(data.gold, _GOLD_TIMES), Weighted(taught)]
         data, facts["taught_trees"] = data._replace(grammars=both, scorer=both), len(taught)
         settings = settings.for_student(len(data.gold) + len(taught))
@@ -83,13 +84,11 @@ def train_model(
     treebank = flatten(data.trees(data.grammars), settings.signatures)
     settings = replace(settings, signatures=treebank.signatures)
     facts["treebank"] = _hash_treebank(treebank)
-    inputs = f"{Schedule()} {settings} {facts}"
-    progress = checkpoint.stage("grammars", inputs)
+    progress = start.then("grammars", f"{Schedule()} {facts}")
     model = _train_grammars(treebank, settings, vectors, progress, run.jobs)
     model = replace(model, facts=facts, habits=habits)
     if not settings.span_scorer:
         return model
-    progress = checkpoint.stage("scorer", inputs)
     scorer = train_span_scorer(data.trees(data.scorer), vectors, settings, progress, run.jobs)
     leads = settings.encoder is not None or data.lesson is not None
     share = _STRONG_SHARE if leads else model.scorer_share

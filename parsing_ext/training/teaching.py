@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from parsing_ext.inference.engine import Engine, Options
 from parsing_ext.model import Model
-from parsing_ext.storage.checkpoint import Checkpoint, digest
+from parsing_ext.storage.checkpoint import Stage, digest
 from treebanks.formats.read_sentences import read_sentences
 from treebanks.support.errors import SynparseError
 from treebanks.support.json_arrays import pack_json, unpack_json
@@ -24,6 +24,7 @@ _LONGEST = 60  # words; longer sentences cost more, and the teacher is less sure
 _READ_AHEAD = 20  # sentences are drawn from so many times their number, at the start of each file
 _BETWEEN_SAVES = 5000  # sentences
 _MOST_FOREIGN = 0.05  # of either side's nodes may have labels that the other lacks
+_UNSEEN_BY_CHANCE = 50  # over the gold nodes: the further share, since a few trees miss many labels
 
 
 class Lesson(NamedTuple):
@@ -39,7 +40,7 @@ def teach(
     gold: Sequence[Tree],
     habits: TokenHabits,
     seed: int,
-    checkpoint: Checkpoint,
+    before: Stage,
     jobs: int | None,
 ) -> list[Tree]:
     """The teacher's trees, over words that are cut and spelled as the gold ones are."""
@@ -47,7 +48,7 @@ def teach(
     _check_labels(teacher, gold)
     sentences = _draw(lesson, Tokeniser(habits), seed)
     inputs = f"{teacher.settings} {teacher.facts} {digest(pack_json(sentences))}"
-    progress = checkpoint.stage("teacher", inputs)
+    progress = before.then("teacher", inputs)
     # Of each sentence: its tags and its spans, or None if the teacher found no tree.
     found = unpack_json(saved["parses"]) if (saved := progress.load()) else []
     if found:
@@ -94,8 +95,10 @@ def _check_labels(teacher: Model, gold: Sequence[Tree]) -> None:
         Counter({k: n for k, n in side.items() if k != ROOT and not k.startswith(INTERMEDIATE)})
         for side in (ours, theirs)
     )
-    for side, other, cause in ((ours, theirs, "it lacks"), (theirs, ours, "the trees lack its")):
+    by_chance = _UNSEEN_BY_CHANCE / ours.total()
+    checks = (ours, theirs, 0, "it lacks"), (theirs, ours, by_chance, "the trees lack its")
+    for side, other, allowance, cause in checks:
         foreign = Counter({label: n for label, n in side.items() if label not in other})
-        if foreign.total() > _MOST_FOREIGN * side.total():
+        if foreign.total() > (_MOST_FOREIGN + allowance) * side.total():
             named = ", ".join(label for label, _ in foreign.most_common(5))
             raise SynparseError(f"the `teacher` has another treebank's labels: {cause} {named}")

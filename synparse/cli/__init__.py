@@ -36,7 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # for file names
     gc.set_threshold(100_000)  # imports and trees make many objects and next to no garbage
-    atexit.register(gc.freeze)  # nor is it worth a search through them at exit
+    atexit.register(_skip_last_collection)
     show_progress()
     log.addFilter(flags := FlagNames(_commands(arguments)))
     try:
@@ -53,6 +53,11 @@ def main(arguments: list[str] | None = None) -> None:
     finally:
         show_progress(False)
         log.removeFilter(flags)
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # which torch loads, and which would report leaks
+        gc.freeze()
 
 
 def _commands(arguments: list[str]) -> list[str]:

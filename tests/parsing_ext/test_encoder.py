@@ -103,6 +103,18 @@ def test_tuning_changes_the_encoder_and_a_seed_gives_the_same_model(trees, encod
     assert not np.array_equal(*(fields["transformer"] for fields in graphs))
 
 
+def test_a_checkpoint_is_refused_once_the_folder_has_other_weights(trees, encoder, tmp_path):
+    from transformers import BertConfig, BertModel
+
+    folder = shutil.copytree(encoder, tmp_path / "bert")
+    options = {"checkpoint": tmp_path / "c", "resume": True, "tune_encoder": True}
+    first, again = (train(trees[:5], folder, **options) for _ in range(2))
+    assert first.__getstate__() == again.__getstate__()
+    BertModel(BertConfig.from_pretrained(folder)).save_pretrained(folder)
+    with pytest.raises(SynparseError, match="other trees"):
+        train(trees[:5], folder, **options)
+
+
 def refusal(encoder, **options):
     """The treebank does not exist, so the encoder is checked before it is read."""
     with pytest.raises(SynparseError) as caught:

@@ -4,7 +4,7 @@ import pytest
 from tree_tools import parse_tree
 
 import synparse
-from parsing_ext.storage.checkpoint import Checkpoint, Stage
+from parsing_ext.storage.checkpoint import Stage
 from parsing_ext.training import teaching
 from treebanks.support.errors import SynparseError
 from treebanks.trees.nltk_bridge import from_nltk
@@ -20,7 +20,7 @@ def test_the_teachers_trees_are_its_parses_of_different_sentences(model_path, tr
     teacher = synparse.Parser.load(model_path)
     (text := tmp_path / "text").write_text("Owls (mostly) hunt.\n\n" * 3 + "Oh " * 70)
     lesson = teaching.Lesson(teacher.model, [text], "text", 10, "utf-8")
-    (tree,) = teaching.teach(lesson, trees, teacher.model.habits, 1, Checkpoint(), 1)
+    (tree,) = teaching.teach(lesson, trees[:5], teacher.model.habits, 1, Stage(), 1)
     assert tree.words() == ["Owls", "-LRB-", "mostly", "-RRB-", "hunt", "."]
     assert tree == from_nltk(teacher.parse(tree.words()))
 
@@ -55,8 +55,18 @@ def test_resuming_gives_the_model_of_an_unbroken_run(
         patch.setattr(Stage, "save", stop)
         assert cli(*command, tmp_path / "broken").status != 0
     assert "other trees" in cli(*command, tmp_path / "broken", "--resume", "--text-limit", 9).err
+    assert "other trees" in cli(*command, tmp_path / "broken", "--resume", "--splits", 1).err
     assert note in cli(*command, tmp_path / "broken", "--resume").err
     assert (tmp_path / "broken").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+def test_a_checkpoint_with_no_teacher_is_refused_as_it_is(model_path, trees, sample, tmp_path):
+    options = {"checkpoint": tmp_path / "c", "resume": True, "splits": 1, "grammars": 1}
+    synparse.train_parser(trees[:20], **options)
+    before = options["checkpoint"].read_bytes()
+    with pytest.raises(SynparseError, match="other trees"):
+        synparse.train_parser(trees[:20], teacher=model_path, text=sample / "text.txt", **options)
+    assert options["checkpoint"].read_bytes() == before
 
 
 def test_a_teacher_of_another_treebank_is_refused_before_the_text_is_read(model_path, tmp_path):

@@ -52,7 +52,7 @@ def fit_network(
                     _step(optimiser, loss / recipe.batch_words, (done + share / 2) / epochs)
                     done += share
                     advance(share)
-                if monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                if epoch + 1 == epochs or monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                     progress.save(_snapshot(optimiser) | {"epochs": np.array(epoch + 1)})
                     saved_at = monotonic()
     return network

@@ -16,6 +16,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 from parsing_ext.spans.pieces import Pieces
 from parsing_ext.spans.training.export import trace
 from parsing_ext.spans.transformer import INPUTS, OUTPUT, Transformer
+from parsing_ext.storage.checkpoint import digest
 from treebanks.support.errors import SynparseError, within
 
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
@@ -68,6 +69,10 @@ class Pretrained(nn.Module):
             raise SynparseError(f"its weights lack {missing[0]}, which its config calls for")
         self.model = model.float()
         self.model.get_input_embeddings().requires_grad_(False)  # most pieces are never seen
+
+    def digest(self) -> str:
+        weights = (w for name, w in self.model.state_dict().items() if "pooler" not in name)
+        return digest(self.pieces.tokenizer.encode(), *map(Tensor.numpy, weights))
 
     def forward(self, ids: Tensor, pooling: Tensor, mask: Tensor | None = None) -> Tensor:
         """From [windows, pieces] and [windows, words, pieces] to [windows, words, width]."""

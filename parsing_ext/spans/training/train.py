@@ -24,7 +24,7 @@ def train_span_scorer(
     trees: Sequence[Tree],
     vectors: WordVectors | None,
     settings: Settings,
-    progress: Stage,
+    before: Stage,
     jobs: int | None = None,
 ) -> OnnxScorer:
     """Train on normalised trees, on a GPU if torch has one and otherwise on one core."""
@@ -35,18 +35,18 @@ def train_span_scorer(
     examples = Examples(trees, vectors)
     if not examples.inventory.labels:
         raise SynparseError("the span scorer needs trees with at least one phrase below the root")
-    context, recipe = Context(), Recipe(default_epochs(len(trees), settings))
+    context, recipe, weights = Context(), Recipe(default_epochs(len(trees), settings)), ""
     if settings.encoder is not None:
         from parsing_ext.spans.training.pretrained import Pretrained
 
         pretrained = Pretrained(settings.encoder, settings.encoder_layers)
-        sentences = [tree.words() for tree in trees]
+        sentences, weights = [tree.words() for tree in trees], pretrained.digest()
         if settings.tune_encoder:  # under a network that is dropped: a new one does better
             tuning = Recipe(max(recipe.epochs // 4, 2), 200)
             tuned = TunedContext(pretrained, sentences)
-            fit_network(examples, tuned, tuning, settings.seed, progress._replace(name="tuning"))
+            fit_network(examples, tuned, tuning, settings.seed, before.then("tuning", weights))
         context = FrozenContext(pretrained, sentences, jobs)
         if len(trees) <= _FEW_TREES:  # whose states would soon be learned by heart
             recipe = Recipe(recipe.epochs, 250, 0.9, 3)
-    network = fit_network(examples, context, recipe, settings.seed, progress)
+    network = fit_network(examples, context, recipe, settings.seed, before.then("scorer", weights))
     return OnnxScorer(export_graph(network), examples.inventory, vectors, context.export())
