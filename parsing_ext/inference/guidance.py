@@ -8,7 +8,7 @@ from parsing_ext.forests.forest import cell_of
 from parsing_ext.grammar.skeleton import Skeleton
 from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.spans.protocol import SpanScorer
-from treebanks.kernels.jit import kernel
+from treebanks.kernels.jit import helper, kernel
 from treebanks.support.errors import SynparseError
 from treebanks.trees.binarise import INTERMEDIATE
 
@@ -49,6 +49,23 @@ class Guide:
         return _openings(advice.spans, len(advice.tags), self._wholes, least)
 
 
+@helper
+def _is_sure(labels: np.ndarray, least: float) -> bool:
+    best = np.float32(0)
+    for posterior in labels:
+        best = max(best, posterior)
+    return bool(best > 1 - least)
+
+
+@helper
+def _close_across(opened: np.ndarray, words: int, start: int, end: int) -> None:
+    """Or a flat rule, whose intermediates end inside this span, could leave it out."""
+    for earlier in range(start):
+        for cell in range(cell_of(words, earlier, start + 1), cell_of(words, earlier, end)):
+            for symbol in range(opened.shape[1]):
+                opened[cell, symbol] = False
+
+
 @kernel
 def _openings(spans: np.ndarray, words: int, wholes: np.ndarray, least: float) -> np.ndarray:
     """Where each symbol but a tag may stand, bool [cells, symbols].
@@ -65,4 +82,8 @@ def _openings(spans: np.ndarray, words: int, wholes: np.ndarray, least: float) -
                 opened[cell, phrase + 1] = spans[cell, phrase] > least
             for symbol in range(spans.shape[1] + 1, len(wholes) if end < words else 0):
                 opened[cell, symbol] = opened[cell + 1, symbol] or opened[cell + 1, wholes[symbol]]
+    for start in range(words):
+        for end in range(start + 2, words + 1):
+            if _is_sure(spans[cell_of(words, start, end)], least):
+                _close_across(opened, words, start, end)
     return opened

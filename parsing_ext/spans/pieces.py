@@ -71,4 +71,5 @@ def _write_out(words: Sequence[str]) -> tuple[str, np.ndarray, np.ndarray]:
         written = _MARKS.get(word) or _ESCAPE.sub("", start)
         spans.append((len(text), len(text) + len(written)))
         text, previous = text + written, word
-    return text, *np.array(spans).T
+    starts, ends = np.array(spans).T
+    return text, starts, ends

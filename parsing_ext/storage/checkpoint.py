@@ -59,7 +59,8 @@ class Checkpoint:
     def write(self, name: str, fingerprint: str, arrays: Fields) -> None:
         if self._path is None:
             return
-        stages, fields = self._stages | {name: fingerprint}, {}
+        stages = self._stages | {name: fingerprint}
+        fields: Fields = {}
         for each in stages:
             fields |= prefixed(each, arrays if each == name else self.read(each))
         with write_bytes(self._path) as stream:

@@ -43,9 +43,7 @@ def model():
 
 
 def led(model, answer):
-    (tree,) = parse_trees(
-        replace(model, scorer=Told(model, [answer]), scorer_share=0.9), [answer], 1
-    )
+    (tree,) = parse_trees(replace(model, scorer=Told(model, [answer])), [answer], 1)
     return tree
 
 
