@@ -8,7 +8,7 @@ from numbers import Integral
 import numpy as np
 
 from parsing_ext.inference.decoding import DECODERS, Decoder
-from parsing_ext.inference.guidance import LEAST_SPANS, Advice, Guide
+from parsing_ext.inference.guidance import Advice, Guide
 from parsing_ext.inference.search import Posteriors, Search
 from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.lexicon.nearest import NearestWords
@@ -61,7 +61,8 @@ class Engine:
             self._nearest = NearestWords(model.lexicon.words, model.vectors)
         self._guide = None
         if model.scorer is not None:
-            self._guide = Guide(model.scorer, model.closure.skeleton, model.lexicon.tag_shares)
+            skeleton, tag_shares = model.closure.skeleton, model.lexicon.tag_shares
+            self._guide = Guide(model.scorer, skeleton, tag_shares, model.scorer_share)
 
     def parse_each(
         self, sentences: Iterable[Sentence], options: Options, jobs: int | None
@@ -115,8 +116,8 @@ class Engine:
         """Among the scorer's brackets, if they make a tree and no tags are given."""
         if self._guide is not None and advice is not None and allowed is None:
             weighed = self._guide.weigh_tags(words, advice)
-            for least in LEAST_SPANS:
-                if found := self._search.within(weighed, self._guide.openings(advice, least), fast):
+            for opened in self._guide.openings(advice):
+                if found := self._search.within(weighed, opened, fast):
                     return found
         return self._search.run(words, allowed, fast)
 

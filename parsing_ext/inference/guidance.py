@@ -1,5 +1,6 @@
 """How a span scorer leads the grammars: it closes most of the chart, and weighs the tags."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,12 @@ from treebanks.kernels.jit import helper, kernel
 from treebanks.support.errors import SynparseError
 from treebanks.trees.binarise import INTERMEDIATE
 
-LEAST_SPANS = (1e-2, 1e-4)  # posteriors that keep a bracket: at first, and if no tree is left
-_LEAST_TAG = 1e-3
+# The larger the scorer's share, the more it is trusted. Each pair goes with these two shares.
+_SHARES = (0.5, 0.7)
+_DOUBT_DIGITS = (4, 2)  # a bracket stays if its posterior is above ten to the minus this
+_TAG_SHARES = (0.25, 0.5)
+_RELAXATIONS = (1, 1e-2)  # the second, if no tree is left
 _LEAST_LEXICON = 1e-3  # of a tag's score, so that the scorer can choose one that the word never had
-_TAG_SHARE = 0.5
 
 
 class Advice(NamedTuple):
@@ -26,11 +29,15 @@ class Advice(NamedTuple):
 
 
 class Guide:
-    def __init__(self, scorer: SpanScorer, skeleton: Skeleton, tag_shares: np.ndarray) -> None:
+    def __init__(
+        self, scorer: SpanScorer, skeleton: Skeleton, tag_shares: np.ndarray, share: float
+    ) -> None:
         phrases = skeleton.phrases
         if not (set(phrases) <= set(scorer.labels) and set(skeleton.tags) <= set(scorer.tags)):
             raise SynparseError("the span scorer's labels are not the grammar's")
         self._scorer, self._tag_shares = scorer, tag_shares
+        self._least = 10 ** -float(np.interp(share, _SHARES, _DOUBT_DIGITS))
+        self._power = float(np.interp(share, _SHARES, _TAG_SHARES))
         self._labels = np.array([scorer.labels.index(label) for label in phrases], np.intp)
         self._tags = np.array([scorer.tags.index(tag) for tag in skeleton.tags], np.intp)
         wholes = [label.removeprefix(INTERMEDIATE) for label in skeleton.labels]
@@ -41,12 +48,14 @@ class Guide:
         return Advice(spans.take(self._labels, 1), tags.take(self._tags, 1))
 
     def weigh_tags(self, words: Words, advice: Advice) -> Words:
-        """The geometric mean of the two opinions, over the tags that the scorer keeps."""
-        own = (advice.tags / self._tag_shares) ** _TAG_SHARE * (advice.tags > _LEAST_TAG)
-        return words._replace(scores=own * (words.scores + _LEAST_LEXICON) ** (1 - _TAG_SHARE))
+        """A geometric mean of the two opinions, over the tags that the scorer keeps."""
+        own = (advice.tags / self._tag_shares) ** self._power * (advice.tags > self._least / 10)
+        return words._replace(scores=own * (words.scores + _LEAST_LEXICON) ** (1 - self._power))
 
-    def openings(self, advice: Advice, least: float) -> np.ndarray:
-        return _openings(advice.spans, len(advice.tags), self._wholes, least)
+    def openings(self, advice: Advice) -> Iterator[np.ndarray]:
+        """Ever wider."""
+        for relaxation in _RELAXATIONS:
+            yield _openings(advice.spans, len(advice.tags), self._wholes, self._least * relaxation)
 
 
 @helper
