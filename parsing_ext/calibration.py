@@ -49,16 +49,16 @@ _FITTED_TOKENS = (1000, 500_000)
 # Of each trait on the slope, the shift and the ceiling's log-odds, by `benchmarks/calibration.py`.
 _EFFECTS = np.array(
     [
-        [0.78, -0.21, 3.63],  # constant
-        [0.01, 0.03, 0.01],  # size
-        [0.15, 0.29, 1.62],  # variety
-        [0.0, 0.0, 0.67],  # splits
-        [-0.13, -0.24, -0.28],  # reads vectors
-        [0.0, 0.0, -0.25],  # ignores counts
-        [0.14, 0.27, 0.08],  # ensemble
-        [0.08, 0.19, 0.4],  # span scorer
-        [0.0, 0.0, 0.0],  # encoder
-        [0.0, 0.0, 0.0],  # taught
+        [0.78, -0.21, 3.65],  # constant
+        [0.02, 0.03, 0.05],  # size
+        [0.15, 0.28, 1.61],  # variety
+        [0.0, 0.0, 0.61],  # splits
+        [-0.13, -0.23, -0.27],  # reads vectors
+        [0.0, 0.01, -0.27],  # ignores counts
+        [0.12, 0.27, 0.07],  # ensemble
+        [0.12, -0.01, 0.14],  # span scorer
+        [-0.11, -0.1, -0.07],  # encoder
+        [0.13, 0.12, -0.06],  # taught
     ]
 )
 
