@@ -42,23 +42,24 @@ class Traits(NamedTuple):
     def values(self) -> np.ndarray:
         size = np.log(np.clip(self.tokens, *_FITTED_TOKENS) / 20_000)
         variety = np.clip(np.log(self.words / 3000) - 0.75 * np.log(self.tokens / 20_000), -1, 0.5)
-        return np.array([1, size, variety, self.splits - 3, *self[3:]])
+        return np.array([1, size, variety, self.splits - 3, *self[3:], size * self.encoder])
 
 
 _FITTED_TOKENS = (1000, 500_000)
 # Of each trait on the slope, the shift and the ceiling's log-odds, by `benchmarks/calibration.py`.
 _EFFECTS = np.array(
     [
-        [0.78, -0.21, 3.65],  # constant
-        [0.02, 0.03, 0.05],  # size
+        [0.78, -0.22, 3.66],  # constant
+        [0.01, 0.02, 0.07],  # size
         [0.15, 0.28, 1.61],  # variety
-        [0.0, 0.0, 0.61],  # splits
-        [-0.13, -0.23, -0.27],  # reads vectors
-        [0.0, 0.01, -0.27],  # ignores counts
-        [0.12, 0.27, 0.07],  # ensemble
-        [0.12, -0.01, 0.14],  # span scorer
-        [-0.11, -0.1, -0.07],  # encoder
-        [0.13, 0.12, -0.06],  # taught
+        [0.0, 0.01, 0.61],  # splits
+        [-0.13, -0.23, -0.28],  # reads vectors
+        [0.0, 0.01, -0.28],  # ignores counts
+        [0.12, 0.26, 0.05],  # ensemble
+        [0.09, -0.02, 0.49],  # span scorer
+        [-0.12, -0.09, 0.24],  # encoder
+        [0.15, 0.12, -0.16],  # taught
+        [0.08, 0.06, 0.13],  # size, with an encoder
     ]
 )
 
