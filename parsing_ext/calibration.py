@@ -49,17 +49,17 @@ _FITTED_TOKENS = (1000, 500_000)
 # Of each trait on the slope, the shift and the ceiling's log-odds, by `benchmarks/calibration.py`.
 _EFFECTS = np.array(
     [
-        [0.78, -0.22, 3.66],  # constant
-        [0.01, 0.02, 0.07],  # size
-        [0.15, 0.28, 1.61],  # variety
-        [0.0, 0.01, 0.61],  # splits
+        [0.78, -0.22, 3.67],  # constant
+        [0.01, 0.02, 0.09],  # size
+        [0.14, 0.29, 1.58],  # variety
+        [0.0, 0.0, 0.58],  # splits
         [-0.13, -0.23, -0.28],  # reads vectors
         [0.0, 0.01, -0.28],  # ignores counts
-        [0.12, 0.26, 0.05],  # ensemble
-        [0.09, -0.02, 0.49],  # span scorer
-        [-0.12, -0.09, 0.24],  # encoder
-        [0.15, 0.12, -0.16],  # taught
-        [0.08, 0.06, 0.13],  # size, with an encoder
+        [0.12, 0.27, 0.08],  # ensemble
+        [0.09, -0.03, 0.42],  # span scorer
+        [-0.13, -0.08, 0.3],  # encoder
+        [0.0, 0.24, -0.54],  # taught
+        [0.08, 0.06, 0.14],  # size, with an encoder
     ]
 )
 
