@@ -49,16 +49,16 @@ _FITTED_TOKENS = (1000, 500_000)
 # Of each trait on the slope, the shift and the ceiling's log-odds, by `benchmarks/calibration.py`.
 _EFFECTS = np.array(
     [
-        [0.78, -0.22, 3.67],  # constant
+        [0.78, -0.22, 3.66],  # constant
         [0.01, 0.02, 0.09],  # size
-        [0.14, 0.29, 1.58],  # variety
+        [0.15, 0.28, 1.56],  # variety
         [0.0, 0.0, 0.58],  # splits
-        [-0.13, -0.23, -0.28],  # reads vectors
+        [-0.12, -0.23, -0.28],  # reads vectors
         [0.0, 0.01, -0.28],  # ignores counts
-        [0.12, 0.27, 0.08],  # ensemble
-        [0.09, -0.03, 0.42],  # span scorer
-        [-0.13, -0.08, 0.3],  # encoder
-        [0.0, 0.24, -0.54],  # taught
+        [0.12, 0.27, 0.09],  # ensemble
+        [0.08, -0.02, 0.45],  # span scorer
+        [-0.12, -0.09, 0.28],  # encoder
+        [0.04, 0.21, -0.65],  # taught
         [0.08, 0.06, 0.14],  # size, with an encoder
     ]
 )
