@@ -22,7 +22,7 @@ class Window(NamedTuple):
     pooling: np.ndarray  # float32 [words, pieces]: over all windows, a word is its pieces' mean
 
 
-class Pieces:
+class WordPieces:
     def __init__(self, tokenizer: str, longest: int) -> None:
         """`tokenizer` is the JSON of the `tokenizers` library; `longest` counts a window's ids."""
         from tokenizers import Tokenizer

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from parsing_ext.spans.pieces import Pieces
+from parsing_ext.spans.pieces import WordPieces
 from parsing_ext.spans.session import open_session
 from parsing_ext.storage.archive import Fields
 from treebanks.support.json_arrays import pack_json, unpack_json
@@ -14,7 +14,7 @@ INPUTS, OUTPUT = ("ids", "pooling"), "states"  # a `Window`, and float32 [words,
 
 
 class Transformer:
-    def __init__(self, graph: bytes, pieces: Pieces) -> None:
+    def __init__(self, graph: bytes, pieces: WordPieces) -> None:
         self._graph, self._pieces = graph, pieces
         self._session = open_session(graph)
 
@@ -34,4 +34,4 @@ class Transformer:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Transformer":
-        return cls(arrays["transformer"].tobytes(), Pieces(*unpack_json(arrays["pieces"])))
+        return cls(arrays["transformer"].tobytes(), WordPieces(*unpack_json(arrays["pieces"])))

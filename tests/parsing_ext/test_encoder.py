@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import synparse
-from parsing_ext.spans.pieces import Pieces, _write_out
+from parsing_ext.spans.pieces import WordPieces, _write_out
 from treebanks.support.errors import SynparseError
 
 SENTENCE = "the survey of the river banks was finished before the rain came"
@@ -50,9 +50,9 @@ def test_the_encoder_reads_text_as_people_write_it():
 
 @pytest.mark.parametrize("longest", [6, 7, 11, 32, 500])
 def test_windows_fit_and_count_each_piece_of_a_word_once(pretrained, longest):
-    windows = list(Pieces(pretrained.pieces.tokenizer, longest).windows(LONG))
+    windows = list(WordPieces(pretrained.pieces.tokenizer, longest).windows(LONG))
     assert all(len(window.ids) <= longest for window in windows)
-    (whole,) = Pieces(pretrained.pieces.tokenizer, 500).windows(LONG)
+    (whole,) = WordPieces(pretrained.pieces.tokenizer, 500).windows(LONG)
     assert sum(pooling @ ids for ids, pooling in windows) == pytest.approx(
         whole.pooling @ whole.ids
     )

@@ -13,7 +13,7 @@ from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from parsing_ext.spans.pieces import Pieces
+from parsing_ext.spans.pieces import WordPieces
 from parsing_ext.spans.training.export import trace
 from parsing_ext.spans.transformer import INPUTS, OUTPUT, Transformer
 from parsing_ext.storage.checkpoint import digest
@@ -45,7 +45,7 @@ class Pretrained(nn.Module):
         if not any(folder.glob("*.safetensors")):
             raise SynparseError(
                 "it has no weights as safetensors, and a pickle is not loaded since it can run "
-                "code; if you trust it, convert it with `save_pretrained`"
+                "code; if you trust it, convert it with save_pretrained()"
             )
         depth = config.num_hidden_layers
         if (layers or 0) > depth:
@@ -59,7 +59,7 @@ class Pretrained(nn.Module):
             raise SynparseError("it has no tokenizer that the tokenizers library can run")
         # RoBERTa's positions start at 2.
         longest = min(getattr(config, "max_position_embeddings", 512) - 2, _LONGEST_WINDOW)
-        self.pieces = Pieces(tokenizer.backend_tokenizer.to_str(), longest)
+        self.pieces = WordPieces(tokenizer.backend_tokenizer.to_str(), longest)
         options = {"use_safetensors": True, "attn_implementation": "eager", **_SAFE}
         with torch.random.fork_rng([]):  # it fills what the file lacks with random numbers
             model, report = transformers.AutoModel.from_pretrained(
