@@ -4,8 +4,8 @@ set -euo pipefail
 readme="$(cd "$(dirname "$0")/.." && pwd)/README.md"
 work="$(mktemp -d)"
 trap 'rm -rf "$work"' EXIT
+"${PYTHON:-python3}" -m venv "$work/env"  # from here, where .python-version applies
 cd "$work"
-"${PYTHON:-python3}" -m venv env
 env/bin/pip install --quiet "$1"
 export PATH="$work/env/bin:$PATH"
 
