@@ -11,7 +11,7 @@ from treebanks.support.errors import SynparseError, whole_number
 
 MAX_SPLITS = 7  # a substate's number fits in a byte
 MAX_GRAMMARS = 64
-TAUGHT_SENTENCES = 30_000
+TAUGHT_SENTENCES, MAX_TAUGHT = 30_000, 10**7
 FEATURE_SETS = ("identity", "morphology", "embedding")
 _RANGES = {
     "splits": (0, MAX_SPLITS),

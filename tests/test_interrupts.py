@@ -245,7 +245,7 @@ experiments = [{{ kind = "models", spaces = "long" }}]
     with started(folder, COMMAND, *arguments, "--output", "../out") as process:
         wait_for(lambda: process.poll() is not None or list(folder.rglob("tokens.txt")))
         assert stop(process, signal.SIGTERM) == 143
-    assert not contents(folder) and not list(tmp_path.glob("out/cache/work/*/"))
+    assert not contents(folder) and not list(tmp_path.joinpath("out", "cache", "work").glob("*/"))
 
 
 def test_a_long_task_stops_once_its_map_is_interrupted():

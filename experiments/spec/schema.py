@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from embeddings.measures.sync_score import NEIGHBOURS, PAPER_BANDS
-from parsing_ext.settings import TAUGHT_SENTENCES
+from parsing_ext.settings import MAX_TAUGHT, TAUGHT_SENTENCES
 from treebanks.support.defaults import SEED
 from treebanks.support.files import DEFAULT_ENCODING
 
@@ -94,7 +94,7 @@ class ParserTable(StrictTable):
     benepar: BeneparTable | None = None
     teacher: str | None = None
     text: str | None = None
-    text_limit: Annotated[int, Field(ge=1, le=10**7)] = TAUGHT_SENTENCES
+    text_limit: Annotated[int, Field(ge=1, le=MAX_TAUGHT)] = TAUGHT_SENTENCES
 
 
 class ExperimentTable(StrictTable):

@@ -13,6 +13,7 @@ from parsing_ext.api.train import plan_lesson
 from parsing_ext.model import Model
 from parsing_ext.model_file import load_model
 from parsing_ext.settings import Settings
+from parsing_ext.spans.training.train import check_encoder
 from parsing_ext.training.held_out import parse_trees
 from parsing_ext.training.stages import Execution, TrainingData, train_model
 from treebanks.vectors.word_vectors import WordVectors
@@ -47,11 +48,7 @@ def _train(work: Workspace) -> tuple[Model, dict[str, Any]]:
     trees = training_trees(work)
     vectors = read_space(work) if "space" in work.job.inputs else None
     settings = Settings(**work.settings["parser"], encoder=work.encoder, seed=work.settings["seed"])
-    if settings.encoder is not None:
-        from parsing_ext.spans.training.pretrained import Pretrained
-
-        # A bad one fails before the grammars, and a download is not timed.
-        Pretrained(settings.encoder, settings.encoder_layers)
+    check_encoder(settings)  # before the clock starts, since it may download
     lesson = None
     if "teacher" in work.job.inputs:
         teacher, text = work.input("teacher") / _MODEL, work.input("text") / TOKENS

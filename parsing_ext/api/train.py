@@ -10,7 +10,8 @@ from embeddings.files.load_save import VectorSource, load_vectors
 from parsing_ext.api.parser import Parser
 from parsing_ext.lexicon.trainers.registry import check_vectors, kind_of
 from parsing_ext.model import Model
-from parsing_ext.settings import TAUGHT_SENTENCES, ParserOptions, Settings
+from parsing_ext.settings import MAX_TAUGHT, TAUGHT_SENTENCES, ParserOptions, Settings
+from parsing_ext.spans.training.train import check_encoder
 from parsing_ext.storage.checkpoint import check_checkpoint
 from parsing_ext.training.held_out import parse_trees, try_on_dev
 from parsing_ext.training.stages import Execution, TrainingData, train_model
@@ -94,7 +95,7 @@ def plan_lesson(
         return None
     if teacher is None or not text:
         raise SynparseError("`teacher` and `text` need each other")
-    files, limit = list_files(text), whole_number("text_limit", limit, 1, 10**7)
+    files, limit = list_files(text), whole_number("text_limit", limit, 1, MAX_TAUGHT)
     parser = teacher if isinstance(teacher, Parser) else Parser.load(teacher)
     return Lesson(parser.model, files, kind, limit, encoding)
 
@@ -169,8 +170,4 @@ def _check(choices: list[Settings], has_vectors: bool, has_dev: bool) -> None:
     check_vectors(settings, has_vectors, "embeddings")
     if settings.span_scorer:
         require_extra("neural", "training a span scorer")
-    if settings.encoder is not None:
-        require_extra("neural", "training with an encoder", only="transformers")
-        from parsing_ext.spans.training.pretrained import Pretrained
-
-        Pretrained(settings.encoder, settings.encoder_layers)  # now, and not after the grammars
+    check_encoder(settings)

@@ -85,8 +85,7 @@ def train_model(
     settings = replace(settings, signatures=treebank.signatures)
     facts["treebank"] = _hash_treebank(treebank)
     progress = start.then("grammars", f"{Schedule()} {facts}")
-    model = _train_grammars(treebank, settings, vectors, progress, run.jobs)
-    model = replace(model, facts=facts, habits=habits)
+    model = _train_grammars(treebank, settings, vectors, habits, facts, progress, run.jobs)
     if not settings.span_scorer:
         return model
     scorer = train_span_scorer(data.trees(data.scorer), vectors, settings, progress, run.jobs)
@@ -109,6 +108,8 @@ def _train_grammars(
     treebank: FlatTreebank,
     settings: Settings,
     vectors: WordVectors | None,
+    habits: TokenHabits,
+    facts: dict[str, Any],
     progress: Stage,
     jobs: int | None,
 ) -> Model:
@@ -123,8 +124,8 @@ def _train_grammars(
     lexicon = replace(trainer.lexicon, tag_weights=rounded(trainer.lexicon.tag_weights))
     return Model(
         settings=settings,
-        facts={},
-        habits=TokenHabits(),
+        facts=facts,
+        habits=habits,
         closure=closure,
         lexicon=lexicon,
         members=members,

@@ -25,7 +25,7 @@ _SAFE = {"trust_remote_code": False, "local_files_only": True}
 
 
 class Pretrained(nn.Module):
-    """Gives each word the states of three layers: the last that is kept, and two below it."""
+    """Gives each word the states of three layers: the last that is kept, and two lower ones."""
 
     def __init__(self, name: str, layers: int | None) -> None:
         super().__init__()
@@ -51,8 +51,8 @@ class Pretrained(nn.Module):
         if (layers or 0) > depth:
             raise SynparseError(f"`encoder_layers` is {layers}, but it has {depth}")
         # The upper layers add little to syntax. A shallow encoder needs all of its own.
-        self.layers = config.num_hidden_layers = layers or max(depth // 2, min(depth, 6))
-        self._read = sorted({-(-self.layers * quarters // 4) for quarters in (2, 3, 4)})
+        kept = config.num_hidden_layers = layers or max(depth // 2, min(depth, 6))
+        self._read = sorted({-(-kept * quarters // 4) for quarters in (2, 3, 4)})
         self.width = len(self._read) * config.hidden_size
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_SAFE)
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -127,15 +127,17 @@ def _find(name: str) -> Path:
         return folder
     try:
         return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
-    except errors.LocalEntryNotFoundError as error:
-        if not isinstance(error.__cause__, errors.HfHubHTTPError):
+    except (
+        errors.LocalEntryNotFoundError,
+        errors.HfHubHTTPError,
+        errors.HFValidationError,
+    ) as error:
+        not_cached = isinstance(error, errors.LocalEntryNotFoundError)
+        if not_cached and not isinstance(error.__cause__, errors.HfHubHTTPError):
             raise SynparseError("the hub cannot be reached; give a folder that holds it") from error
-        raise SynparseError(_UNKNOWN) from error
-    except (errors.HfHubHTTPError, errors.HFValidationError) as error:
-        raise SynparseError(_UNKNOWN) from error
-
-
-_UNKNOWN = "it is neither a folder nor a model that the Hugging Face hub will give"
+        raise SynparseError(
+            "it is neither a folder nor a model that the Hugging Face hub will give"
+        ) from error
 
 
 @contextmanager

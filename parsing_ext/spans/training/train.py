@@ -7,6 +7,7 @@ from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.spans.training.examples import Examples, Recipe
 from parsing_ext.storage.checkpoint import Stage
 from treebanks.support.errors import SynparseError
+from treebanks.support.extras import require_extra
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors
 
@@ -18,6 +19,15 @@ def default_epochs(trees: int, settings: Settings) -> int:
     if settings.encoder is not None:
         return max(round(min(40 * (300 / trees) ** 0.5, 60)), 3)
     return max(round(min(100 * (300 / trees) ** 0.4, 240_000 / trees, 150)), 6)
+
+
+def check_encoder(settings: Settings) -> None:
+    """Fetch and load any encoder, so that a bad one is refused before the grammars are trained."""
+    if settings.encoder is not None:
+        require_extra("neural", "training with an encoder", only="transformers")
+        from parsing_ext.spans.training.pretrained import Pretrained
+
+        Pretrained(settings.encoder, settings.encoder_layers)
 
 
 def train_span_scorer(
