@@ -267,3 +267,21 @@ def test_a_long_task_stops_once_its_map_is_interrupted():
     with pytest.raises(KeyboardInterrupt):
         list(ordered_map(endless, items(), 2))
     assert stopped.wait(10) and time.monotonic() - start < 10
+
+
+def test_an_extension_that_prints_the_interrupt_stays_quiet(tmp_path):
+    script = """\
+import sys, time
+from treebanks.support.interrupts import run_interruptibly
+def importing():
+    try:
+        print(flush=True)
+        while True:  # one long sleep would miss a signal that comes just before it
+            time.sleep(0.01)
+    except KeyboardInterrupt:
+        sys.excepthook(*sys.exc_info())  # as C's PyErr_Print does
+        raise ImportError
+run_interruptibly(importing)
+"""
+    with started(tmp_path, script) as process:
+        assert stop(process, signal.SIGTERM) == 143

@@ -24,7 +24,8 @@ def run_interruptibly(program: Callable[[], None]) -> None:
             if not running:
                 os._exit(128 + number)
             received.append(signal.Signals(number))
-            sys.unraisablehook = lambda _: None
+            # A finaliser, or a C extension whose import is cut short, would print the interrupt.
+            sys.unraisablehook, sys.excepthook = (lambda _: None), (lambda *_: None)
             _thread.start_new_thread(_insist, (received[0],))  # `threading` would take locks
         if running and sys.exception() is None:  # a second signal must not cut the tidying short
             raise KeyboardInterrupt
