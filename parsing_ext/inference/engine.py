@@ -33,6 +33,9 @@ class Options:
     k_best: int = 1
     fast: bool = False
     decoder: str = "brackets"
+    labels: str = "plain"
+    empties: bool = False
+    heads: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.k_best, Integral):
@@ -41,6 +44,8 @@ class Options:
             raise SynparseError(f"`k` must be from 1 to {MAX_K_BEST}, not {self.k_best}")
         if self.decoder not in DECODERS:
             raise SynparseError(f"`decoder` must be {' or '.join(DECODERS)}, not {self.decoder!r}")
+        if self.labels not in ("plain", "full"):
+            raise SynparseError(f"`labels` must be plain or full, not {self.labels!r}")
 
 
 class Engine:

@@ -27,7 +27,7 @@ def format_tree(tree: Tree, *, pretty: bool = False) -> str:
             parts.append("\n" + "  " * depth if new_line else " ")
         after_phrase = False
         if node.word is None:
-            parts.append("(" + escape(node.label))
+            parts.append("(" + escape(node.full_label))
             depth += 1
             stack.append(None)
             stack.extend(reversed(node.children))
@@ -35,5 +35,5 @@ def format_tree(tree: Tree, *, pretty: bool = False) -> str:
             word = escape(node.word)
             # NLTK reads `\)` as an escaped bracket.
             gap = " " if word.endswith("\\") else ""
-            parts.append(f"({escape(node.label)} {word}{gap})")
+            parts.append(f"({escape(node.full_label)} {word}{gap})")
     return "".join(parts)

@@ -15,7 +15,7 @@ def to_nltk(tree: Tree, subclass: type | None = None) -> "nltk.Tree":
     kind = subclass or NltkTree
 
     def convert(node: Tree, children: list[Any]) -> Any:
-        copy = kind(node.label, children if node.word is None else [node.word])
+        copy = kind(node.full_label, children if node.word is None else [node.word])
         if node.confidence is not None:
             copy.confidence = node.confidence
         return copy

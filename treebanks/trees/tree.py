@@ -12,7 +12,8 @@ class Tree:
     __slots__ = ("__dict__", "children", "label", "word")  # most nodes need no dictionary
 
     confidence: float | None = None  # of a parsed phrase
-    # A treebank's annotation, where the reader was asked to keep it.
+    head: int | None = None  # of a parsed phrase: its head word's place among `words`
+    # A treebank's annotation, where the reader was asked to keep it or the parser to restore it.
     functions: tuple[str, ...] = ()  # SBJ in `NP-SBJ-1`, and the case in Helsinki's `NS-N`
     index: int | None = None  # 1 in `NP-SBJ-1`
     gap_index: int | None = None  # 2 in `NP=2`
@@ -26,6 +27,20 @@ class Tree:
         self.children = children
         self.word = word
 
+    @property
+    def full_label(self) -> str:
+        """The label with whatever annotation the node has: `NP-SBJ-1=2`."""
+        label = "-".join((self.label, *self.functions)) if self.functions else self.label
+        if self.index is not None:
+            label = f"{label}-{self.index}"
+        return label if self.gap_index is None else f"{label}={self.gap_index}"
+
+    def over(self, children: Sequence["Tree"]) -> "Tree":
+        """A copy of this node, with all its attributes, over other children."""
+        copy = Tree(self.label, children, self.word)
+        vars(copy).update(vars(self))
+        return copy
+
     def nodes(self) -> Iterator["Tree"]:
         """Every node, parents first and left to right."""
         stack = [self]
@@ -35,13 +50,13 @@ class Tree:
             stack.extend(reversed(node.children))
 
     def leaves(self) -> list["Tree"]:
-        """The tagged words in order."""
+        """The tagged words in order. Here and in `spans`, an empty element is no word."""
         stack, found = [self], []
         while stack:  # from the right, which spares reversing each node's children
             node = stack.pop()
             if node.word is None:
                 stack += node.children
-            else:
+            elif not node.empty:
                 found.append(node)
         return found[::-1]
 
@@ -66,7 +81,7 @@ class Tree:
             if isinstance(node, int):
                 spans[node] = (*spans[node][:2], position)
             elif node.word is not None:
-                position += 1
+                position += not node.empty
             else:
                 stack.append(len(spans))
                 spans.append((node.label, position, position))

@@ -35,7 +35,7 @@ def annotation(tree):
 
 def test_penn(read):
     (tree,) = read(PENN, Keep.EVERYTHING)  # a tree of nothing but a trace is still left out
-    assert "(S (NP (-NONE- *-1)) (VP (TO to)" in format_tree(tree)
+    assert "(S (NP-SBJ (-NONE- *-1)) (VP (TO to)" in format_tree(tree)
     assert annotation(tree) == [
         ("NP", {"functions": ("SBJ",), "index": 1}),
         ("NP", {"functions": ("SBJ",)}),
@@ -57,7 +57,7 @@ def test_helsinki(read):
         ("Long-Mere", {"functions": ("D",), "lemma": "long-mere"}),
         (".", {"lemma": "."}),
     ]
-    assert tree.words() == ["Geese", "flew", "*ICH*-1", "0", "Long-Mere", "."]
+    assert tree.words() == ["Geese", "flew", "Long-Mere", "."]
 
 
 @pytest.mark.parametrize(
