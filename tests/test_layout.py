@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 # Within each folder, a room imports only from those before it.
 ROOMS = {
     ".": "treebanks embeddings parsing_ext experiments synparse",
-    "treebanks": "support kernels trees text vectors formats evalb data",
+    "treebanks": "support kernels trees text vectors formats output evalb data",
     "embeddings": "corpus files methods measures",
     "parsing_ext": "storage grammar forests lexicon gaps spans inference training api",
     "experiments": "spec running tasks designs report",

@@ -67,7 +67,7 @@ def command(
     from parsing_ext.inference.engine import Options
     from synparse.cli.parse_report import reported
     from treebanks.formats.read_sentences import read_sentences
-    from treebanks.formats.write_parses import write_parses
+    from treebanks.output.write_parses import write_parses
 
     parser = Parser.load(model)
     sentences = read_sentences(

@@ -171,6 +171,6 @@ def test_refuses_damaged_habits(values):
 
 
 def test_text_in_and_out_loads_no_heavy_library():
-    code = "import sys, treebanks.formats.write_parses, treebanks.formats.read_sentences\n"
+    code = "import sys, treebanks.output.write_parses, treebanks.formats.read_sentences\n"
     code += "sys.exit(bool({'numpy', 'nltk'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

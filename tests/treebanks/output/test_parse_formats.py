@@ -6,7 +6,7 @@ import nltk
 import pytest
 from tree_tools import parse_tree
 
-from treebanks.formats.write_parses import write_parses
+from treebanks.output.write_parses import write_parses
 from treebanks.support.errors import SynparseError
 from treebanks.text.sentence import Parse, Sentence
 from treebanks.trees.tree import Tree

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import IO, Any
 from unicodedata import normalize
 
-from treebanks.formats.svg import write_svg
 from treebanks.formats.write_trees import format_tree
+from treebanks.output.svg import write_svg
 from treebanks.support.errors import SynparseError
 from treebanks.text.sentence import Parse
 from treebanks.trees.tree import Tree, rebuild
