@@ -17,7 +17,9 @@ from parsing_ext.api.train import cross_validate as cross_validate
 from parsing_ext.api.train import train_parser as train_parser
 from synparse.spacy.spans import add_spacy_extensions as add_spacy_extensions
 from synparse.trees import read_trees as read_trees
+from synparse.trees import read_whole_trees as read_whole_trees
 from synparse.trees import write_trees as write_trees
+from synparse.trees import write_whole_trees as write_whole_trees
 from treebanks.data.catalogue import find_data as find_data
 from treebanks.data.catalogue import get_data as get_data
 from treebanks.data.catalogue import list_data as list_data

@@ -29,7 +29,8 @@ _PIECE = re.compile(
     r"(?:(?:[ \t-\r\u3000]++|[ \t-\r]++|\s++(?<=[ \t-\r])|\s)([^ \t-\r()]++)(?=\s*+\)))?"
     r"[\s)]*+([^(]*+)"
 )
-_TRACE_WITHOUT_BRACKETS = re.compile(r"\([^\s()]+ -NONE- ")  # MASC has `(NP -NONE- *)`
+# MASC has `(NP -NONE- *)`.
+_TRACE_WITHOUT_BRACKETS = re.compile(r"(?<=[^\s()]) (-NONE- [^\s()]+\s*\))")
 _UNCLOSED = "a comment that starts with /* or /~* is never closed"
 
 
@@ -43,10 +44,11 @@ class Pieces:
     def __init__(self, text: str) -> None:
         self._distinct, self._kind = _cut(text.encode(errors="surrogatepass"))
         joined = b"(".join([b"", *self._distinct])
-        shapes = joined.decode(errors="surrogatepass")
-        if " -NONE- " in shapes:
-            shapes = _TRACE_WITHOUT_BRACKETS.sub("(-NONE- ", shapes)
-        found = _PIECE.findall(shapes)
+        if b" -NONE- " in joined:
+            text = _TRACE_WITHOUT_BRACKETS.sub(r" (\1)", text)
+            self._distinct, self._kind = _cut(text.encode(errors="surrogatepass"))
+            joined = b"(".join([b"", *self._distinct])
+        found = _PIECE.findall(joined.decode(errors="surrogatepass"))
         self.labels, label = number([label for label, _, _ in found])
         self.words = [word for _, word, _ in found]
         self._strays = [stray for _, _, stray in found]
@@ -129,15 +131,18 @@ def subtree_ends(depth: np.ndarray) -> np.ndarray:
     return end
 
 
-def read_brackets(stream: IO[str], name: object, skip: bool = False) -> Iterator[TreeArrays]:
+def read_brackets(
+    stream: IO[str], name: object, skip: bool = False, comments: bool = False
+) -> Iterator[TreeArrays]:
     """A file's trees, a chunk at a time. An invalid tree raises, or with `skip` is left out."""
-    source = BracketText(stream)
+    source = BracketText(stream, comments)
     text, line = _skip_header(source, name)
     finished, first = False, True
     wanted = CHUNK_CHARACTERS // 16  # a caller may want only the first few trees
     while not finished:
         text += source.read(wanted, CHUNK_CHARACTERS)
         finished = source.finished
+        source.set_markup_aside(line, text)
         pieces = Pieces(without_markup(text))
         bounds = np.array(_find_blocks(pieces, finished) + [len(pieces)] * finished)
         valid = _valid_blocks(pieces, bounds)
@@ -148,7 +153,8 @@ def read_brackets(stream: IO[str], name: object, skip: bool = False) -> Iterator
             row, cause = _diagnose(pieces, bounds[block], bounds[block + 1])
             error = error_at(name, line + int(pieces.line[row]), cause)
             if not skip:
-                yield pieces.arrays(bounds[: block + 1], valid[:block], line)
+                arrays = pieces.arrays(bounds[: block + 1], valid[:block], line)
+                yield arrays._replace(comments=source.take_comments())
                 raise error
             log.warning(f"Left out an invalid tree: {error}")
         arrays = pieces.arrays(bounds, valid, line)
@@ -157,7 +163,7 @@ def read_brackets(stream: IO[str], name: object, skip: bool = False) -> Iterator
         line += int(pieces.line[bounds[-1]])
         wanted = max(CHUNK_CHARACTERS, len(text))
         del pieces
-        yield arrays
+        yield arrays._replace(comments=source.take_comments())
     if source.unclosed:
         raise SynparseError(f"{name}: {_UNCLOSED}")
 
@@ -179,6 +185,7 @@ def _skip_header(source: BracketText, name: object) -> tuple[str, int]:
             if damaged:
                 break
             return text.lstrip(), line
+        source.set_aside(line, text)
         if not damaged and layouts.PART_OF_A_TREE.search(text):
             damaged = line
         if text.count("\t") == 9:

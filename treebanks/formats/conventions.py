@@ -23,7 +23,7 @@ _FEW_WORDS = 50  # a shorter file also goes by the files read with it
 _ENOUGH_WORDS = 2_000
 _MOST_WORDS_HELD = 1_000_000
 
-# None of these survives normalising, so the trees that we write never have them.
+# None of these survives normalising, so the plain trees that we write never have them.
 _HELSINKI_LABEL = re.compile(r"(IP-MAT|IP-SUB|METADATA|CODING)\b|\w[\w-]*;[*{]")
 _HELSINKI_HEADINGS = frozenset({"ID", "VERSION"})
 _PHRASE = re.compile(r"W?(NP|PP|QP|ADJP|ADVP)|IP|CP|CONJP")
@@ -60,7 +60,7 @@ class Evidence:
             lemmas = self.lemmatised > 0 or (self.paired > 1 and 2 * self.paired > self.words)
         else:
             lemmas = throughout and self.alike >= max(3, self.paired / 4)
-        return Conventions(helsinki or lemmas, lemmas, throughout)
+        return Conventions(helsinki or lemmas, lemmas, throughout, self.marks > 0)
 
     def conventions_among(self, everything: "Evidence") -> Conventions:
         """As `conventions`, for a file that is part of `everything`."""

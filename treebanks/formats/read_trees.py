@@ -102,7 +102,7 @@ def read_arrays(
         if are_paths:
             paths = [path for _, path in run]
             name = f"{paths[0]}{' and the rest' * (len(paths) > 1)}"
-            yield from _normalised(_read_files(paths, encoding, sections, skip_invalid), name, keep)
+            yield from _normalised(read_files(paths, encoding, sections, skip_invalid), name, keep)
         elif sections is None:
             yield from _normalised(_in_batches(run), "the trees", keep)
         else:
@@ -135,9 +135,14 @@ def _is_path(item: object) -> bool:
     return isinstance(item, str | os.PathLike)
 
 
-def _read_files(
-    paths: list[StrPath], encoding: str, sections: str | None, skip_invalid: bool
+def read_files(
+    paths: list[StrPath],
+    encoding: str,
+    sections: str | None,
+    skip_invalid: bool,
+    comments: bool = False,
 ) -> Iterator[Batch]:
+    """Raw batches, with labels and leaves as they are written."""
     named = set(map(Path, paths))
     files = [f for f in list_files(paths) if f in named or not PAPERWORK.match(f.name)]
     if not files:
@@ -148,7 +153,7 @@ def _read_files(
     for file in files:
         try:
             with open_text(file, encoding) as stream:
-                for arrays in read_brackets(stream, file, skip_invalid):
+                for arrays in read_brackets(stream, file, skip_invalid, comments):
                     yield file, arrays
         except NoTreesError as error:
             passed_over += 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from treebanks.trees.arrays import TreeArrays, running_total
 from treebanks.trees.labels import ROOT_LABELS, ROUND_BRACKETS, SPEECH_UNIT_MARKS, category
-from treebanks.trees.leaves import Shape, restore_hyphens, shapes, split_lemma
+from treebanks.trees.leaves import Shape, shapes, split_lemma, unescape
 
 _HELSINKI_NOTES = frozenset({"METADATA", "CODING", "COMMENT"})
 _NOT_TEXT = _HELSINKI_NOTES | {"-NONE-", "CODE", "ID", "VERSION"}
@@ -23,6 +23,7 @@ class Conventions(NamedTuple):
     helsinki: bool = False  # empty elements have no -NONE-, and `<dash/>` is a hyphen
     lemmas: bool = False  # a leaf is a word, a hyphen and a lemma
     throughout: bool = False  # otherwise only trees that are mostly of such leaves have lemmas
+    escapes: bool = False  # `<dash/>` is a hyphen even so, as in a .psd file with Penn's -NONE-
 
 
 class Annotated(NamedTuple):
@@ -41,6 +42,8 @@ def recognise(arrays: TreeArrays, conventions: Conventions = PENN) -> Annotated:
     empty = _with_descendants(arrays, _of_category(arrays, {"-NONE-"}))
     note = _notes(arrays, conventions.helsinki)
     if not conventions.helsinki:
+        if conventions.escapes:
+            arrays = arrays._replace(words=list(map(unescape, arrays.words)))
         return Annotated(arrays, {}, empty, note)
     rows = np.flatnonzero((arrays.word >= 0) & ~empty & ~note)
     shape = shapes(arrays.words)[arrays.word[rows]]
@@ -54,6 +57,13 @@ def recognise(arrays: TreeArrays, conventions: Conventions = PENN) -> Annotated:
     if not conventions.throughout:
         has_lemma &= paired_trees(arrays, rows, shape)
     return Annotated(*_part_lemmas(arrays, rows[has_lemma]), empty, note)
+
+
+def may_be_misread(tag: str, shape: int) -> bool:
+    """Whether `recognise` takes such a leaf for no word, in a Penn-Helsinki treebank."""
+    if shape == Shape.STARRED or (shape == Shape.ZERO and not _NOMINAL_TAG.fullmatch(tag)):
+        return not _SYMBOL_TAG.fullmatch(tag)
+    return shape == Shape.COMMENT
 
 
 def find_leaves(arrays: TreeArrays) -> tuple[np.ndarray, np.ndarray]:
@@ -116,5 +126,5 @@ def _part_lemmas(arrays: TreeArrays, rows: np.ndarray) -> tuple[TreeArrays, dict
     word = arrays.word.copy()
     word[rows] = len(arrays.words) + new
     words = [*arrays.words, *(form for form, _ in parts)]
-    lemmas = dict(enumerate((restore_hyphens(lemma) for _, lemma in parts), len(arrays.words)))
-    return arrays._replace(words=list(map(restore_hyphens, words)), word=word), lemmas
+    lemmas = dict(enumerate((unescape(lemma) for _, lemma in parts), len(arrays.words)))
+    return arrays._replace(words=list(map(unescape, words)), word=word), lemmas

@@ -35,6 +35,7 @@ class TreeArrays(NamedTuple):
     bounds: np.ndarray  # int [trees + 1], each tree's first row
     lines: np.ndarray  # int [trees], each tree's first line, or its place in a list
     attributes: np.ndarray | None = None  # object [rows], a dictionary to set on the row's `Tree`
+    comments: Sequence[tuple[int, str]] = ()  # each stands above the trees from that line on
 
     def labelled(self, test: Callable[[str], bool]) -> np.ndarray:
         """bool [rows]: whether the label passes the test."""
@@ -100,5 +101,5 @@ def to_arrays(numbered: Iterable[tuple[int, Tree]]) -> TreeArrays:
         lines.append(line)
     labels, label = number([node.label for node in nodes])
     words, word = number(["", *(node.word or "" for node in nodes)])
-    rest = (np.array(column, np.intp) for column in (ends, bounds, lines))
-    return TreeArrays(labels, words[1:], label, word[1:] - 1, *rest)
+    end, first, place = (np.array(column, np.intp) for column in (ends, bounds, lines))
+    return TreeArrays(labels, words[1:], label, word[1:] - 1, end, first, place)

@@ -20,7 +20,11 @@ class Shape(IntEnum):
     COMMENT = 6  # {COM:unsure}, or what CorpusSearch leaves of a node that it removed
 
 
+HYPHEN_ESCAPE = "<dash/>"
+WORD_ESCAPE = "<word/>"  # stands for nothing, and keeps a word such as `*` from being a trace
+
 _HYPHEN = r"<dash/?>|</dash>"
+_ESCAPE_START = re.compile(r"<(?=dash/?>|/dash>|word/>)")
 _SHAPE = re.compile(
     r"(?P<STARRED>\*(?:[^*-][^*]*\*(?:[-=].*)?|[-=]\d+)?)|(?P<ZERO>0)|(?P<COMMENT>\{.+\}|RMV:.+)"
     rf"|(?P<DASH>--?|{_HYPHEN})|(?P<INDEXED>\d+=.+)|(?P<PAIRED>.[^-]*+-.+)"
@@ -50,5 +54,9 @@ def split_lemma(text: str) -> tuple[str, str]:
     return text[:cut], text[cut + 1 :]
 
 
-def restore_hyphens(text: str) -> str:
-    return re.sub(_HYPHEN, "-", text) if "dash" in text else text
+def unescape(text: str) -> str:
+    return re.sub(_HYPHEN, "-", text).replace(WORD_ESCAPE, "") if "<" in text else text
+
+
+def keep_from_unescape(word: str) -> str:
+    return _ESCAPE_START.sub("<" + WORD_ESCAPE, word)
