@@ -1,8 +1,9 @@
 """`synparse evalb`."""
 
 import json
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -51,6 +52,19 @@ def command(
     spmrl: Annotated[
         bool, typer.Option("--spmrl", help="Follow the SPMRL convention: punctuation counts.")
     ] = False,
+    labels: Annotated[
+        Literal["plain", "full"],
+        typer.Option(help="With full, also score function tags and whole word tags."),
+    ] = "plain",
+    empties: Annotated[
+        bool, typer.Option("--empties", help="Also score empty elements and their antecedents.")
+    ] = False,
+    align: Annotated[
+        bool,
+        typer.Option(
+            "--align", help="For parses of raw text: pair by characters, and score the cutting."
+        ),
+    ] = False,
     by_label: Annotated[bool, typer.Option("--by-label", help="Add scores by label.")] = False,
     by_length: Annotated[bool, typer.Option("--by-length", help="Add scores by length.")] = False,
     sections: Sections = None,
@@ -63,10 +77,10 @@ def command(
     Example: synparse evalb dev.mrg dev.parsed
     """
     if compact or charge_unparsed or (parameters, max_errors, cutoff) != (None, None, None):
-        if against or by_label or by_length or sections:
+        if against or by_label or by_length or sections or labels == "full" or empties or align:
             raise SynparseError(
                 "-p, -e, -c, -L and -X print EVALB's fixed report; leave them out to use "
-                "--against, --by-label, --by-length or --sections"
+                "--against, --by-label, --by-length, --sections, --labels, --empties or --align"
             )
         from treebanks.evalb.program.report import make_report
 
@@ -77,15 +91,16 @@ def command(
     from treebanks.evalb.bootstrap import paired_bootstrap
     from treebanks.evalb.scoring import evalb
 
-    score = evalb(gold, test, spmrl=spmrl, encoding=encoding, sections=sections)
+    scoring = partial(evalb, spmrl=spmrl, labels=labels, empties=empties, align=align)
+    score = scoring(gold, test, encoding=encoding, sections=sections)
     record = score.to_dict() if as_json else {}
-    blocks = [summary.format_summary(score)]
+    blocks = [summary.format_summary(score), *summary.format_additions(score, by_label)]
     if by_label:
         blocks.append(summary.format_by_label(score))
     if by_length:
         blocks.append(summary.format_by_length(score))
     if against is not None:
-        other = evalb(gold, against, spmrl=spmrl, encoding=encoding, sections=sections)
+        other = scoring(gold, against, encoding=encoding, sections=sections)
         comparison = paired_bootstrap(score, other, seed=seed)
         record["against"] = other.figures() | comparison._asdict()
         blocks.append(summary.format_comparison(against, other, comparison))

@@ -1,7 +1,9 @@
 """What scoring counts in each sentence, and the figures that follow from it."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +15,7 @@ def percent(part: float, whole: float) -> float:
 
 
 class Brackets(NamedTuple):
-    """Numbers of brackets."""
+    """Numbers of brackets, or of anything else that has a precision and a recall."""
 
     gold: int
     test: int
@@ -33,6 +35,45 @@ class Brackets(NamedTuple):
 
     def to_dict(self) -> dict[str, float]:
         return {"f1": self.f1, "precision": self.precision, "recall": self.recall} | self._asdict()
+
+
+class Share(NamedTuple):
+    right: int
+    total: int
+
+    @property
+    def accuracy(self) -> float:
+        return percent(self.right, self.total)
+
+    def to_dict(self) -> dict[str, float]:
+        return {"accuracy": self.accuracy} | self._asdict()
+
+
+def by_key(*columns: Iterable[str]) -> dict[str, Brackets]:
+    """A table of the gold, test and matched things' keys, with the commonest gold key first."""
+    gold, test, matched = map(Counter, columns)
+    keys = sorted(gold.keys() | test.keys(), key=lambda key: (-gold[key], key))
+    return {key: Brackets(gold[key], test[key], matched[key]) for key in keys}
+
+
+def matches(
+    gold: Iterable[tuple[Any, ...]], test: Iterable[tuple[Any, ...]]
+) -> dict[str, Brackets]:
+    """`by_key` for things that match one to one where equal. Each one's first field is its key."""
+    ours, theirs = Counter(gold), Counter(test)
+    return by_key(*([key for key, *_ in each.elements()] for each in (ours, theirs, ours & theirs)))
+
+
+def pooled(table: Mapping[str, Brackets]) -> Brackets:
+    return Brackets(*map(sum, zip((0, 0, 0), *table.values(), strict=True)))
+
+
+def as_dicts(figures: Mapping[str, Any]) -> dict[str, Any]:
+    """Figures, and tables of them, for JSON."""
+    return {
+        name: as_dicts(value) if isinstance(value, dict) else value.to_dict()
+        for name, value in figures.items()
+    }
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -61,7 +61,7 @@ def match_brackets(gold: Spans, test: Spans, same: np.ndarray) -> np.ndarray:
     first_equal = same.argmax(axis=1)
     if not np.array_equal(same, first_equal[:, None] == first_equal):
         return _match_in_order(gold, test, same)
-    widest = int(np.diff(gold.bounds).max(initial=0)) + 2
+    widest = max(int((spans.end - spans.start).max(initial=0)) for spans in (gold, test)) + 2
 
     def keys(spans: Spans) -> np.ndarray:
         # Wider first, so that brackets in opening order are nearly sorted already.
@@ -123,25 +123,33 @@ def find_crossings(gold: Spans, test: Spans) -> np.ndarray:
     return crosses_left | crosses_right
 
 
+def count_brackets(gold: Spans, test: Spans, matched: np.ndarray) -> dict[str, np.ndarray]:
+    """The fields of `Counts` that are about brackets, given bool [test brackets]."""
+
+    def each(sentence: np.ndarray) -> np.ndarray:
+        return np.bincount(sentence, minlength=len(gold.bounds) - 1)
+
+    unmatched = test.keep_brackets(~matched & (test.end - test.start > 1))
+    return {
+        "gold": each(gold.sentence),
+        "test": each(test.sentence),
+        "matched": each(test.sentence[matched]),
+        "crossed": each(unmatched.sentence[find_crossings(gold, unmatched)]),
+    }
+
+
 def count_sentences(
     gold: Spans, test: Spans, matched: np.ndarray, right_tag: np.ndarray, length: np.ndarray
 ) -> Counts:
     """The counts, given bool [test brackets], bool [words] and int [sentences]."""
 
-    def each(sentence: np.ndarray) -> np.ndarray:
-        return np.bincount(sentence, minlength=len(length))
-
     def words_each(marked: np.ndarray) -> np.ndarray:
         return np.diff(running_total(marked)[gold.bounds])
 
-    unmatched = test.keep_brackets(~matched & (test.end - test.start > 1))
     return Counts(
         length=length,
         parsed=words_each(test.tag < 0) == 0,
-        gold=each(gold.sentence),
-        test=each(test.sentence),
-        matched=each(test.sentence[matched]),
-        crossed=each(unmatched.sentence[find_crossings(gold, unmatched)]),
+        **count_brackets(gold, test, matched),
         words=np.diff(gold.bounds),
         tagged=words_each(right_tag),
     )

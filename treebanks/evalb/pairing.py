@@ -1,8 +1,9 @@
 """Reading gold trees and parses, and checking that they are the same sentences."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,30 @@ from treebanks.evalb.matching import Spans
 from treebanks.formats.conventions import Batch
 from treebanks.formats.read_trees import note_wordless
 from treebanks.support.errors import SynparseError
-from treebanks.trees.arrays import running_total
+from treebanks.trees.arrays import TreeArrays, running_total
+from treebanks.trees.tree import Tree
+
+
+class WordsDifferError(SynparseError):
+    """The two sides do not have the same sentences of the same words."""
+
+
+class Pairing(NamedTuple):
+    """Both sides' words on one line of units, which are gold words or else characters."""
+
+    gold: Spans  # of the gold trees that have words
+    gold_words: np.ndarray  # int [2, gold words], start and end
+    test_words: np.ndarray  # int [2, test words]
+    parsed: np.ndarray  # bool [gold sentences]
+
+    def partners(self) -> np.ndarray:
+        """int [gold words]: the test word with the same start and end, or -1."""
+        ours, theirs = self.gold_words, self.test_words
+        if not theirs.size:
+            return np.full(ours.shape[1], -1)
+        found = np.searchsorted(theirs.sum(axis=0)[:-1], ours.sum(axis=0))
+        same = (theirs[0, found] == ours[0]) & (theirs[1, found] == ours[1])
+        return np.where(same, found, -1)
 
 
 class Side:
@@ -19,10 +43,16 @@ class Side:
     def __init__(self, name: str, batches: Iterable[Batch], label_ids: Mapping[str, int]) -> None:
         self.name = name
         self._files: list[Path | None] = []  # of each tree
+        self._annotated: list[TreeArrays] = []
         parts = []
         trees = words = 0
         for file, arrays in batches:
             self._files += [file] * len(arrays.lines)
+            if arrays.attributes is not None:
+                self._annotated.append(arrays)
+                overt = np.array(["empty" not in each for each in arrays.attributes], bool)
+                before = running_total((arrays.word >= 0) & overt)
+                arrays = arrays.keep(before[arrays.end] > before[:-1])
             is_word = arrays.word >= 0
             leaves, phrases = np.flatnonzero(is_word), np.flatnonzero(~is_word)
             position = running_total(is_word) + words
@@ -49,6 +79,10 @@ class Side:
         self.spans = Spans(np.append(starts, words), *rest).without_repeats()
         self.lengths = np.diff(self.spans.bounds)
 
+    def annotated_trees(self) -> Iterator[Tree]:
+        """The trees, if the reader was asked to keep some of their annotation."""
+        return (tree for arrays in self._annotated for tree in arrays.trees())
+
     def where(self, tree: int) -> str:
         file, line = self._files[tree], self._lines[tree]
         return f"{self.name} tree {line}" if file is None else f"{file}, line {line}"
@@ -66,8 +100,8 @@ class Side:
         )
 
 
-def pair_up(gold: Side, test: Side) -> tuple[Spans, Spans]:
-    """The spans of each gold tree with words and of its parse, which is empty if it failed."""
+def pair_up(gold: Side, test: Side) -> Pairing:
+    """Each gold tree with words must have a parse of the same words, or a failed one."""
     gold_trees = np.flatnonzero(gold.lengths)
     test_trees = _choose_parses(gold, test)
     lengths = test.lengths[test_trees]
@@ -76,9 +110,12 @@ def pair_up(gold: Side, test: Side) -> tuple[Spans, Spans]:
         and ((lengths == 0) | (lengths == gold.lengths[gold_trees])).all()
         and (gold.words[np.repeat(lengths > 0, gold.lengths[gold_trees])] == test.words).all()
     ):
-        raise SynparseError(_first_difference(gold, gold_trees, test, test_trees))
+        raise WordsDifferError(_first_difference(gold, gold_trees, test, test_trees))
     note_wordless(len(gold.lengths) - len(gold_trees))
-    return gold.spans_of(gold_trees), test.spans_of(test_trees)
+    every = np.arange(len(gold.words))
+    given = every[np.repeat(lengths > 0, gold.lengths[gold_trees])]
+    extents = np.stack([every, every + 1]), np.stack([given, given + 1])
+    return Pairing(gold.spans_of(gold_trees), *extents, lengths > 0)
 
 
 def _choose_parses(gold: Side, test: Side) -> np.ndarray:

@@ -99,7 +99,7 @@ def to_arrays(numbered: Iterable[tuple[int, Tree]]) -> TreeArrays:
             ends.append(len(nodes))
         bounds.append(len(nodes))
         lines.append(line)
-    labels, label = number([node.label for node in nodes])
+    labels, label = number([node.full_label for node in nodes])
     words, word = number(["", *(node.word or "" for node in nodes)])
     end, first, place = (np.array(column, np.intp) for column in (ends, bounds, lines))
     return TreeArrays(labels, words[1:], label, word[1:] - 1, end, first, place)
