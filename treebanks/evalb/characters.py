@@ -6,7 +6,7 @@ from bisect import bisect
 
 import numpy as np
 
-from treebanks.evalb.pairing import Pairing, Side, WordsDifferError, pair_up
+from treebanks.evalb.pairing import Extents, Pairing, Side, WordsDifferError, pair_up
 from treebanks.formats.read_trees import note_wordless
 from treebanks.support.errors import SynparseError
 from treebanks.trees.arrays import running_total
@@ -42,10 +42,10 @@ class _Text:
             return self.text[place - 1 : place] == mark
         return mark in ("_", "\\")  # `au_moins`, `1\/2`
 
-    def extents(self) -> np.ndarray:
-        """int [2, words]: each word's start and end among the characters that both sides have."""
+    def extents(self) -> Extents:
+        """Each word's start and end among the characters that both sides have."""
         edges = np.array(self._starts) - np.searchsorted(self.passed, self._starts)
-        return np.stack([edges[:-1], edges[1:]])
+        return Extents(edges[:-1], edges[1:])
 
     def around(self, place: int) -> str:
         side = self._side
@@ -67,12 +67,15 @@ def pair_by_characters(gold: Side, test: Side) -> Pairing:
     try:
         return pair_up(gold, test)  # which allows for failed parses too
     except WordsDifferError:
+        if not (len(gold.words) and len(test.words)):
+            raise
         ours, theirs = _align(gold, test)
     trees = np.flatnonzero(gold.lengths)
     note_wordless(len(gold.lengths) - len(trees))
-    return Pairing(
-        gold.spans_of(trees), ours.extents(), theirs.extents(), np.ones(len(trees), bool)
-    )
+    found = np.searchsorted((theirs.start + theirs.end)[:-1], ours.start + ours.end)
+    same = (theirs.start[found] == ours.start) & (theirs.end[found] == ours.end)
+    partners = np.where(same, found, -1)
+    return Pairing(gold.spans_of(trees), ours, theirs, partners, np.ones(len(trees), bool))
 
 
 def pair_by_words(gold: Side, test: Side) -> Pairing:
@@ -89,7 +92,7 @@ def pair_by_words(gold: Side, test: Side) -> Pairing:
         ) from None
 
 
-def _align(gold: Side, test: Side) -> tuple[_Text, _Text]:
+def _align(gold: Side, test: Side) -> tuple[Extents, Extents]:
     ours, theirs = _Text(gold), _Text(test)
     first, second = ours.text, theirs.text
     i = j = 0
@@ -110,4 +113,4 @@ def _align(gold: Side, test: Side) -> tuple[_Text, _Text]:
             raise SynparseError(
                 f"the texts differ at {ours.around(i)} and {theirs.around(j)}{failed}"
             )
-    return ours, theirs
+    return ours.extents(), theirs.extents()

@@ -19,22 +19,21 @@ class WordsDifferError(SynparseError):
     """The two sides do not have the same sentences of the same words."""
 
 
+class Extents(NamedTuple):
+    """The units that each word covers. Both fields are int [words]."""
+
+    start: np.ndarray
+    end: np.ndarray
+
+
 class Pairing(NamedTuple):
     """Both sides' words on one line of units, which are gold words or else characters."""
 
     gold: Spans  # of the gold trees that have words
-    gold_words: np.ndarray  # int [2, gold words], start and end
-    test_words: np.ndarray  # int [2, test words]
+    gold_words: Extents
+    test_words: Extents
+    partners: np.ndarray  # int [gold words], the test word with the same start and end, or -1
     parsed: np.ndarray  # bool [gold sentences]
-
-    def partners(self) -> np.ndarray:
-        """int [gold words]: the test word with the same start and end, or -1."""
-        ours, theirs = self.gold_words, self.test_words
-        if not theirs.size:
-            return np.full(ours.shape[1], -1)
-        found = np.searchsorted(theirs.sum(axis=0)[:-1], ours.sum(axis=0))
-        same = (theirs[0, found] == ours[0]) & (theirs[1, found] == ours[1])
-        return np.where(same, found, -1)
 
 
 class Side:
@@ -112,10 +111,14 @@ def pair_up(gold: Side, test: Side) -> Pairing:
     ):
         raise WordsDifferError(_first_difference(gold, gold_trees, test, test_trees))
     note_wordless(len(gold.lengths) - len(gold_trees))
-    every = np.arange(len(gold.words))
-    given = every[np.repeat(lengths > 0, gold.lengths[gold_trees])]
-    extents = np.stack([every, every + 1]), np.stack([given, given + 1])
-    return Pairing(gold.spans_of(gold_trees), *extents, lengths > 0)
+    edges = np.arange(len(gold.words) + 1)
+    ours = theirs = Extents(edges[:-1], edges[1:])
+    partners = ours.start
+    if not lengths.all():
+        given = np.repeat(lengths > 0, gold.lengths[gold_trees])
+        theirs = Extents(ours.start[given], ours.end[given])
+        partners = np.where(given, running_total(given)[:-1], -1)
+    return Pairing(gold.spans_of(gold_trees), ours, theirs, partners, lengths > 0)
 
 
 def _choose_parses(gold: Side, test: Side) -> np.ndarray:

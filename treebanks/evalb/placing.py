@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treebanks.evalb.matching import Spans
-from treebanks.evalb.pairing import Pairing
+from treebanks.evalb.pairing import Extents, Pairing
 from treebanks.trees.arrays import running_total
 from treebanks.trees.tree import Tree
 
@@ -21,24 +21,29 @@ class Placed(NamedTuple):
     sentence: int  # the gold one in which it starts
 
 
-class Places(NamedTuple):
-    """Where one side's words stand. Each field is int [words]."""
+class Positions:
+    """Places among the units of the gold words that count, which bool [gold words] marks."""
 
-    start: np.ndarray
-    end: np.ndarray  # equal to `start` for a deleted word
-    sentence: np.ndarray  # the gold one in which it starts
+    def __init__(self, pairing: Pairing, scored: np.ndarray) -> None:
+        start, end = pairing.gold_words
+        self._moved = running_total(np.repeat(scored, end - start))  # int [units + 1]
+        self._first_units = start[pairing.gold.bounds[:-1]]  # int [gold sentences]
+        self._bounds = np.append(self._moved[self._first_units], self._moved[-1])
 
-    def brackets(self, spans: Spans, gold: Spans) -> Spans:
-        """This side's brackets at the positions of `gold`, less those that are left empty."""
-        start, end = self.start[spans.start], self.end[spans.end - 1]
+    def brackets(self, spans: Spans, words: Extents) -> Spans:
+        """One side's brackets, less those left empty, in the gold sentences where they start."""
+        start, end = self._moved[words.start[spans.start]], self._moved[words.end[spans.end - 1]]
         kept = np.flatnonzero(start < end)
-        start = start[kept]
-        sentence = np.repeat(np.arange(len(gold.bounds) - 1), np.diff(gold.bounds))[start]
-        return gold._replace(sentence=sentence, label=spans.label[kept], start=start, end=end[kept])
+        start, bounds = start[kept], self._bounds
+        sizes = np.diff(np.searchsorted(start, bounds))
+        sentence = np.repeat(np.arange(len(sizes)), sizes)
+        untagged = np.zeros(bounds[-1], np.int8)  # tags are compared word by word
+        return Spans(bounds, untagged, sentence, spans.label[kept], start, end[kept])
 
-    def nodes(self, trees: Iterable[Tree]) -> Iterator[list[Placed]]:
+    def nodes(self, trees: Iterable[Tree], extents: Extents) -> Iterator[list[Placed]]:
         """Each tree's nodes below the root, parents first."""
-        starts, ends, sentences = (column.tolist() for column in self)
+        starts, ends = (self._moved[column].tolist() for column in extents)
+        sentences = (np.searchsorted(self._first_units, extents.start, "right") - 1).tolist()
         word = 0
         for tree in (tree for tree in trees if tree.children):
             spans = iter(tree.spans())
@@ -55,15 +60,3 @@ class Places(NamedTuple):
                 placed.append(Placed(node, words, start, end, sentences[min(word, last)]))
                 word += len(words) if node.word is not None else 0
             yield placed
-
-
-def place(pairing: Pairing, scored: np.ndarray) -> tuple[Places, Places]:
-    """The gold words' places and the test words', given bool [gold words]: which ones count."""
-    edges = np.append(pairing.gold_words[0], pairing.gold_words[1, -1:])
-    moved = running_total(np.repeat(scored, np.diff(edges)))
-    sentence = np.bincount(edges[pairing.gold.bounds[1:-1]], minlength=len(moved)).cumsum()
-    gold, test = (
-        Places(moved[start], moved[end], sentence[start])
-        for start, end in (pairing.gold_words, pairing.test_words)
-    )
-    return gold, test

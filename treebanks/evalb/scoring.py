@@ -5,23 +5,24 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from treebanks.evalb.characters import pair_by_characters, pair_by_words
 from treebanks.evalb.counts import Brackets, Counts, as_dicts
-from treebanks.evalb.empty_elements import EmptiesScore, score_empties
-from treebanks.evalb.full_labels import FullLabelScore, score_full_labels
 from treebanks.evalb.matching import Spans, count_brackets, match_brackets
-from treebanks.evalb.pairing import Pairing, Side
-from treebanks.evalb.placing import Placed, place
+from treebanks.evalb.pairing import Extents, Pairing, Side
+from treebanks.evalb.placing import Placed, Positions
 from treebanks.formats.read_trees import TreeSource, read_arrays
 from treebanks.support.errors import SynparseError
 from treebanks.support.files import DEFAULT_ENCODING
 from treebanks.support.version import __version__
-from treebanks.trees.arrays import running_total
 from treebanks.trees.normalise import Keep
+
+if TYPE_CHECKING:
+    from treebanks.evalb.empty_elements import EmptiesScore
+    from treebanks.evalb.full_labels import FullLabelScore
 
 
 class Convention(NamedTuple):
@@ -53,8 +54,8 @@ class Score(Counts):
     convention: Convention
     gold_checksum: str
     # These are there if they were asked for.
-    full: FullLabelScore | None = None
-    empties: EmptiesScore | None = None
+    full: "FullLabelScore | None" = None
+    empties: "EmptiesScore | None" = None
     segmentation: Segmentation | None = None
 
     @property
@@ -120,21 +121,24 @@ def evalb(
     names = list(label_ids)
 
     scored = np.array([name not in convention.punctuation for name in names])[pairing.gold.tag]
-    gold_places, test_places = place(pairing, scored)
-    gold_spans = pairing.gold.keep_words(gold_places.end - gold_places.start)
-    test_spans = test_places.brackets(test_side.spans, gold_spans)
+    line = Positions(pairing, scored)
+    gold_spans = line.brackets(pairing.gold, pairing.gold_words)
+    test_spans = line.brackets(test_side.spans, pairing.test_words)
     gold_spans, test_spans = (s._replace(label=renamed[s.label]) for s in (gold_spans, test_spans))
     if not len(gold_spans.label) and not len(test_spans.label):
         raise SynparseError("no brackets to score: the trees have no phrases below their roots")
     matched = match_brackets(gold_spans, test_spans, np.eye(len(names), dtype=bool))
-    partners = pairing.partners()
+    partners = pairing.partners
     right_tag = scored & (np.append(test_side.spans.tag, -1)[partners] == pairing.gold.tag)
     checksum = _checksum(gold_side.words, pairing.gold, names)
 
     full = elements = None
-    if keep:
-        ours = list(gold_places.nodes(gold_side.annotated_trees()))
-        theirs = list(test_places.nodes(test_side.annotated_trees()))
+    if keep:  # a plain score need not wait for these imports
+        from treebanks.evalb.empty_elements import score_empties
+        from treebanks.evalb.full_labels import score_full_labels
+
+        ours = list(line.nodes(gold_side.annotated_trees(), pairing.gold_words))
+        theirs = list(line.nodes(test_side.annotated_trees(), pairing.test_words))
         if labels == "full":
             full = score_full_labels(ours, theirs, partners.tolist(), convention.renamed)
         elements = score_empties(ours, theirs, convention.renamed) if empties else None
@@ -143,24 +147,25 @@ def evalb(
         length=np.diff(pairing.gold.bounds),
         parsed=pairing.parsed,
         **count_brackets(gold_spans, test_spans, matched),
-        words=np.diff(running_total(scored)[pairing.gold.bounds]),
-        tagged=np.diff(running_total(right_tag)[pairing.gold.bounds]),
+        words=np.add.reduceat(scored, pairing.gold.bounds[:-1], dtype=np.intp),
+        tagged=np.add.reduceat(right_tag, pairing.gold.bounds[:-1], dtype=np.intp),
         by_label=_by_label(names, gold_spans.label, test_spans.label, test_spans.label[matched]),
         convention=convention,
         gold_checksum=f"{checksum:08x}",
         full=full,
         empties=elements,
-        segmentation=_segmentation(pairing, test_side.spans, partners) if align else None,
+        segmentation=_segmentation(pairing, test_side.spans) if align else None,
     )
 
 
-def _segmentation(pairing: Pairing, test: Spans, partners: np.ndarray) -> Segmentation:
-    def sentences(words: np.ndarray, bounds: np.ndarray) -> Counter[tuple[int, int]]:
+def _segmentation(pairing: Pairing, test: Spans) -> Segmentation:
+    def sentences(words: Extents, bounds: np.ndarray) -> Counter[tuple[int, int]]:
         edges = np.unique(bounds)
-        return Counter(zip(words[0, edges[:-1]], words[1, edges[1:] - 1], strict=True))
+        return Counter(zip(words.start[edges[:-1]], words.end[edges[1:] - 1], strict=True))
 
     ours = sentences(pairing.gold_words, pairing.gold.bounds)
     theirs = sentences(pairing.test_words, test.bounds)
+    partners = pairing.partners
     same_words = len(np.unique(partners[partners >= 0]))
     return Segmentation(
         Brackets(len(partners), len(test.tag), same_words),
