@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.forests.forest import LEFT, NOTHING, PARENT, RIGHT, START, SYMBOL, Forest
-from parsing_ext.sparse_rows import dense_rows
+from parsing_ext.sparse_rows import multiply
 from parsing_ext.storage.archive import Archive, Fields, require
 from parsing_ext.storage.packing import pack
 from treebanks.kernels.jit import kernel
@@ -37,8 +37,8 @@ class GapNetwork(NamedTuple):
 
     def log_factors(self, words: np.ndarray) -> np.ndarray:
         """From dense features [words, n] to float32 [words − 1, roles, padded symbols]."""
-        units = np.maximum(dense_rows(windows(words)).times(self.hidden), 0)
-        scores = dense_rows(units).times(self.output)
+        units = np.maximum(multiply(windows(words), self.hidden), 0)
+        scores = multiply(units, self.output)
         scores = scores.reshape(len(units), len(ROLES), self.output.shape[1] // len(ROLES))
         return np.clip(_WEIGHT * scores, -3, 3)
 

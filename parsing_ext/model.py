@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsing_ext.annotation.annotator import Annotator
 from parsing_ext.calibration import (
     UNCALIBRATED,
     Calibration,
@@ -21,6 +22,7 @@ from parsing_ext.spans.protocol import SpanScorer
 from parsing_ext.storage.archive import Archive, Fields
 from parsing_ext.storage.packing import pack
 from treebanks.text.habits import TokenHabits
+from treebanks.trees.heads import HeadRules, penn_head_rules
 from treebanks.vectors.word_vectors import WordVectors
 
 
@@ -73,6 +75,12 @@ class Model:
     gaps: GapNetwork | None = None
     scorer: SpanScorer | None = None
     scorer_share: float = 0.5  # of a bracket's posterior; the grammars have the rest
+    heads: HeadRules | None = None
+    annotator: Annotator | None = None
+
+    def head_rules(self) -> HeadRules | None:
+        """A model that was stored without them still has them if its labels are Penn's."""
+        return self.heads or penn_head_rules(self.closure.skeleton.labels)
 
     def traits(self, fast: bool) -> Traits:
         return Traits(

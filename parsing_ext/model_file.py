@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from parsing_ext.annotation.annotator import Annotator
 from parsing_ext.calibration import Calibration
 from parsing_ext.gaps import GapNetwork
 from parsing_ext.grammar.closure import Closure
@@ -20,6 +21,7 @@ from parsing_ext.storage.archive import Archive, prefixed, read_archive, require
 from parsing_ext.storage.migrations import FORMAT, migrate
 from treebanks.support.files import StrPath
 from treebanks.text.habits import TokenHabits
+from treebanks.trees.heads import HeadRules
 from treebanks.vectors.word_vectors import WordVectors
 
 # The parts that a model may lack, by their names in `Model`. Each loads after those above it.
@@ -29,6 +31,8 @@ _OPTIONAL: dict[str, Callable[[Archive, Model], Any]] = {
         archive, model.lexicon.features.dense, len(model.closure.skeleton.labels)
     ),
     "scorer": lambda archive, model: OnnxScorer.from_arrays(archive.arrays(), model.vectors),
+    "heads": lambda archive, model: HeadRules(archive["table"]),
+    "annotator": lambda archive, model: Annotator.load(archive, model.heads, model.vectors),
 }
 
 

@@ -51,14 +51,33 @@ class SparseRows(NamedTuple):
     def transposed_times(self, rows: np.ndarray) -> np.ndarray:
         """[rows, width] to [size, width]"""
         sums = np.zeros((self.size, rows.shape[1]), np.float32)
-        _scatter(self.columns, self.values, rows, sums)
+        self.add_transposed_times(rows, sums)
         return sums
 
+    def add_transposed_times(self, rows: np.ndarray, sums: np.ndarray) -> None:
+        _scatter(self.columns, self.values, rows, sums)
 
-def dense_rows(values: np.ndarray) -> SparseRows:
-    """A full float32 matrix, for products while parsing: BLAS's threads would fight with ours."""
-    columns = np.tile(np.arange(values.shape[1], dtype=np.int32), (len(values), 1))
-    return SparseRows(columns, values, values.shape[1])
+
+@kernel
+def multiply(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """A full float32 product of whole lanes, for parsing: BLAS's threads would fight with ours."""
+    rows, (inner, width) = len(left), right.shape
+    sums = np.empty((rows, width), np.float32)
+    for a in range(0, rows, 4):  # four rows by two lanes at a time fill the registers
+        b, c, d = min(a + 1, rows - 1), min(a + 2, rows - 1), min(a + 3, rows - 1)
+        for low in range(0, width, 2 * LANES):
+            high = min(low + LANES, width - LANES)
+            a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = splat(0.0)
+            for n in range(inner):
+                first, second = load(right, n * width + low), load(right, n * width + high)
+                a0, a1 = a0 + splat(left[a, n]) * first, a1 + splat(left[a, n]) * second
+                b0, b1 = b0 + splat(left[b, n]) * first, b1 + splat(left[b, n]) * second
+                c0, c1 = c0 + splat(left[c, n]) * first, c1 + splat(left[c, n]) * second
+                d0, d1 = d0 + splat(left[d, n]) * first, d1 + splat(left[d, n]) * second
+            for row, first, second in ((a, a0, a1), (b, b0, b1), (c, c0, c1), (d, d0, d1)):
+                store(sums, row * width + low, first)
+                store(sums, row * width + high, second)
+    return sums
 
 
 def grouping(groups: np.ndarray, size: int) -> SparseRows:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from embeddings.files.load_save import VectorSource, load_vectors
+from parsing_ext.annotation.empties import without_empties
 from parsing_ext.api.parser import Parser
 from parsing_ext.lexicon.trainers.registry import check_vectors, kind_of
 from parsing_ext.model import Model
@@ -14,15 +15,17 @@ from parsing_ext.settings import MAX_TAUGHT, TAUGHT_SENTENCES, ParserOptions, Se
 from parsing_ext.spans.training.train import check_encoder
 from parsing_ext.storage.checkpoint import check_checkpoint
 from parsing_ext.training.held_out import parse_trees, try_on_dev
-from parsing_ext.training.stages import Execution, TrainingData, train_model
+from parsing_ext.training.stages import Execution, TrainingData, train_model, with_annotation
 from parsing_ext.training.teaching import Lesson
 from treebanks.evalb.scoring import Score, evalb
-from treebanks.formats.read_trees import TreeSource, read_treebank
+from treebanks.formats.read_trees import Treebank, TreeSource, read_treebank
 from treebanks.support.errors import SynparseError, whole_number
 from treebanks.support.extras import require_extra
 from treebanks.support.files import DEFAULT_ENCODING, StrPath, list_files
 from treebanks.support.progress import log
 from treebanks.support.threads import count_jobs
+from treebanks.trees.heads import HeadTable, read_head_rules
+from treebanks.trees.normalise import Keep
 from treebanks.trees.overlap import check_held_out
 from treebanks.trees.tree import Tree
 
@@ -36,6 +39,7 @@ def train_parser(
     text: StrPath | Sequence[StrPath] | None = None,
     text_input: str = "text",
     text_limit: int = TAUGHT_SENTENCES,
+    heads: StrPath | HeadTable | None = None,
     beta: float | Sequence[float] = Settings.beta,
     limit: int | None = None,
     jobs: int | None = None,
@@ -51,6 +55,7 @@ def train_parser(
     `encoder_layers`, `tune_encoder` and `seed`. `dev` chooses among several values of `beta`, fits
     confidences and the span scorer's share, and has its F1 put in `inspect()["data"]`. A `teacher`
     parses up to `text_limit` sentences of the files `text`, and those trees are learned from too.
+    `heads` is a table of head rules, or a TOML file of one, for the labels that it names.
     `checkpoint` names a file to write as training goes; with `resume`, training carries on from it.
     """
     betas = [beta] if isinstance(beta, int | float) else beta
@@ -58,7 +63,7 @@ def train_parser(
     run = Execution(jobs, None if checkpoint is None else Path(checkpoint), resume)
     lesson = plan_lesson(teacher, text, text_input, text_limit, encoding)
     return Training(
-        treebank, embeddings, dev, choices, run, lesson=lesson, limit=limit, encoding=encoding
+        treebank, embeddings, dev, choices, run, lesson=lesson, heads=heads, limit=limit, encoding=encoding
     ).parser()
 
 
@@ -113,6 +118,7 @@ class Training:
         *,
         limit: int | None,
         lesson: Lesson | None = None,
+        heads: StrPath | HeadTable | None = None,
         sections: str | None = None,
         **reading: Any,
     ) -> None:
@@ -125,7 +131,10 @@ class Training:
         self._choices, self._lesson = choices, lesson
         # One checkpoint cannot serve several models; they are retrained from the start.
         self._run = run if len(choices) == 1 else Execution(run.jobs)
-        self._trees = read_treebank(treebank, limit=limit, sections=sections, **reading)
+        self._heads = None if heads is None else read_head_rules(heads)
+        keep = Keep.FUNCTIONS | Keep.INDICES | Keep.EMPTIES
+        self._whole = read_treebank(treebank, limit=limit, sections=sections, keep=keep, **reading)
+        self._trees = Treebank(map(without_empties, self._whole))
         self._dev = None if dev is None else read_treebank(dev, **reading)
         if self._dev is not None and (note := check_held_out((self._trees, self._dev))):
             log.warning(note)
@@ -133,7 +142,8 @@ class Training:
         self._vectors = None if embeddings is None else load_vectors(embeddings, encoding=encoding)
 
     def parser(self) -> Parser:
-        return Parser(max(map(self._model, self._choices), key=lambda m: m.facts.get("dev_f1", 0)))
+        best = max(map(self._model, self._choices), key=lambda m: m.facts.get("dev_f1", 0))
+        return Parser(with_annotation(best, self._whole, self._heads))
 
     def _model(self, settings: Settings) -> Model:
         data = TrainingData(self._trees, lesson=self._lesson)

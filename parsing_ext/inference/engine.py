@@ -47,6 +47,10 @@ class Options:
         if self.labels not in ("plain", "full"):
             raise SynparseError(f"`labels` must be plain or full, not {self.labels!r}")
 
+    @property
+    def annotated(self) -> bool:
+        return self.labels == "full" or bool(self.empties)
+
 
 class Engine:
     """It keeps no state between sentences, so threads may share it."""
@@ -64,7 +68,7 @@ class Engine:
         self._nearest = None
         if model.settings.oov == "nearest" and model.vectors is not None:
             self._nearest = NearestWords(model.lexicon.words, model.vectors)
-        self._guide = None
+        self._heads, self._guide = model.head_rules(), None
         if model.scorer is not None:
             skeleton, tag_shares = model.closure.skeleton, model.lexicon.tag_shares
             self._guide = Guide(model.scorer, skeleton, tag_shares, model.scorer_share)
@@ -72,13 +76,31 @@ class Engine:
     def parse_each(
         self, sentences: Iterable[Sentence], options: Options, jobs: int | None
     ) -> Iterator[Parse]:
+        self.check(options)
         ahead = max(_TREES_AHEAD // options.k_best, 2)
         return ordered_map(partial(self.parse, options=options), sentences, jobs, ahead)
 
+    def check(self, options: Options) -> None:
+        if options.annotated and self._model.annotator is None:
+            raise SynparseError(
+                "this model has no function tags or empty elements; it takes one that this "
+                "version has trained on trees that have them"
+            )
+
     def parse(self, sentence: Sentence, options: Options) -> Parse:
+        self.check(options)
         if not sentence.words:
             return Parse(sentence, None)
         spelled = self.tokeniser.spell([word[:_MAX_LETTERS] for word in sentence.words])
+        best, annotator = self._plain(sentence, spelled, options), self._model.annotator
+        for tree in (parse.tree for parse in (best, *best.alternatives) if parse.tree):
+            if options.heads and self._heads is not None:
+                self._heads.mark(tree)
+            if options.annotated and annotator is not None:
+                annotator.annotate(tree, spelled, options.labels == "full", options.empties)
+        return best
+
+    def _plain(self, sentence: Sentence, spelled: list[str], options: Options) -> Parse:
         if len(spelled) > MAX_WORDS:
             return self._flat(sentence, spelled)
         words = self._look_up(spelled)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from parsing_ext.descent import Adam, dropout
 from parsing_ext.gaps import ROLES, GapNetwork, windows
 from parsing_ext.lexicon.lexicon import Lexicon
 from parsing_ext.sparse_rows import softmax
@@ -12,7 +13,7 @@ from treebanks.kernels.simd import padded
 _MOST_TOKENS = 50_000  # on more, the grammars learn all that the network would add
 _UNITS = 192
 _EPOCHS, _BATCH, _RATE = 10, 128, 0.015
-_KEPT = np.float32(0.7)  # by dropout
+_KEPT = 0.7  # by dropout
 
 
 def fit_gaps(treebank: FlatTreebank, lexicon: Lexicon, seed: int) -> GapNetwork | None:
@@ -36,26 +37,18 @@ def _descend(
     prior = np.log([np.bincount(role, minlength=width) + 0.5 for role in gold.T], dtype=np.float32)
     shapes = (inputs.shape[1], _UNITS), (_UNITS, len(ROLES) * width)
     network = GapNetwork(*(0.03 * random.standard_normal(shape, np.float32) for shape in shapes))
-    moments = [np.zeros((2, *shape), np.float32) for shape in shapes]
+    adam = Adam(network)
     order = np.concatenate([random.permutation(len(gold)) for _ in range(_EPOCHS)])
-    for step, first in enumerate(range(0, len(order), _BATCH), 1):
+    for first in range(0, len(order), _BATCH):
         rows = order[first : first + _BATCH]
-        seen = inputs[rows] * _dropout((len(rows), inputs.shape[1]), random)
+        seen = inputs[rows] * dropout((len(rows), inputs.shape[1]), _KEPT, random)
         units = seen @ network.hidden
-        gates = (units > 0) * _dropout(units.shape, random)
+        gates = (units > 0) * dropout(units.shape, _KEPT, random)
         units *= gates
         scores = (units @ network.output + prior.ravel()).reshape(-1, width)
         errors = softmax(scores, np.full(len(scores), symbols, np.int32))
         errors[np.arange(len(errors)), gold[rows].ravel()] -= 1
         errors = errors.reshape(len(rows), -1)
         gradients = seen.T @ (errors @ network.output.T * gates), units.T @ errors
-        rate = _RATE * (1 - first / len(order)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        for weights, gradient, (mean, square) in zip(network, gradients, moments, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            weights -= rate * mean / (np.sqrt(square) + 1e-6)
+        adam.step(gradients, _RATE * (1 - first / len(order)))
     return network
-
-
-def _dropout(shape: tuple[int, ...], random: np.random.Generator) -> np.ndarray:
-    return (random.random(shape, np.float32) < _KEPT) / _KEPT

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from parsing_ext.annotation.empties import without_empties
+from parsing_ext.annotation.training.fitting import learn_annotation
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.lexicon.trainers.protocol import LexiconTrainer
 from parsing_ext.lexicon.trainers.registry import kind_of, load_trainer
@@ -27,6 +29,8 @@ from treebanks.support.errors import SynparseError
 from treebanks.support.progress import log, task
 from treebanks.support.threads import count_jobs, ordered_map
 from treebanks.text.habits import TokenHabits, learn_habits
+from treebanks.trees.head_learning import learn_head_rules
+from treebanks.trees.heads import HeadRules
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors, require_coverage
 
@@ -92,6 +96,14 @@ def train_model(
     leads = settings.encoder is not None or data.lesson is not None
     share = _STRONG_SHARE if leads else model.scorer_share
     return replace(model, scorer=scorer, scorer_share=share, vectors=vectors)
+
+
+def with_annotation(model: Model, trees: Sequence[Tree], given: HeadRules | None = None) -> Model:
+    """The model with head rules, and with an annotator if the trees have anything to teach one."""
+    heads = model.head_rules() or learn_head_rules(without_empties(tree, True) for tree in trees)
+    heads = heads if given is None else HeadRules(heads.table | given.table)
+    annotator = learn_annotation(trees, heads, model.vectors, model.settings.seed)
+    return replace(model, heads=heads, annotator=annotator)
 
 
 def _cover(words: Counter[str], vectors: WordVectors) -> float:

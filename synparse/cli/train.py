@@ -61,6 +61,9 @@ def command(
     text_limit: Annotated[
         int, typer.Option(help="Sentences for the teacher to parse.")
     ] = TAUGHT_SENTENCES,
+    heads: Annotated[
+        Path | None, typer.Option(help="Head rules in TOML.", show_default="Collins's, or learned")
+    ] = None,
     oov: Annotated[str, typer.Option(help="Unknown words: signature or nearest.")] = Settings.oov,
     signatures: Annotated[
         str | None, typer.Option(help="english or general.", show_default="english for Penn tags")
@@ -95,7 +98,7 @@ def command(
     """
     if output is None and folds is None:
         raise SynparseError("name the model file to write with --output")
-    check_output(output, [treebanks, embeddings, dev, teacher, text, encoder])
+    check_output(output, [treebanks, embeddings, dev, teacher, text, encoder, heads])
     checkpoint = None if output is None or is_stream(output) else Path(f"{output}.checkpoint")
     if resume and output is not None and checkpoint is None:
         raise SynparseError("--resume needs a file as --output, since the checkpoint is beside it")
@@ -132,6 +135,7 @@ def command(
         [replace(settings, beta=value) for value in betas],
         Execution(jobs, checkpoint, resume),
         lesson=plan_lesson(teacher, text, text_input, text_limit, encoding),
+        heads=heads,
         limit=limit,
         sections=sections,
         encoding=encoding,

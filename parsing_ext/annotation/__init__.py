@@ -1,0 +1,1 @@
+"""Function tags, empty elements and their antecedents, restored on a plain tree."""

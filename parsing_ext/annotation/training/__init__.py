@@ -1,0 +1,1 @@
+"""Learning from a treebank to restore its annotation."""

@@ -1,0 +1,98 @@
+"""An annotated tree taken apart, and the scheme that a treebank of them shows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from parsing_ext.annotation.empties import (
+    Filler,
+    bare_word,
+    find_links,
+    to_filler,
+    without_empties,
+)
+from parsing_ext.annotation.features import (
+    Gap,
+    candidates,
+    gap_sides,
+    homes_of,
+    tagged_label,
+    trace_kind,
+)
+from parsing_ext.annotation.outline import NOBODY, HeadedOutline, Outline
+from parsing_ext.annotation.scheme import Scheme
+from treebanks.trees.heads import HeadRules
+from treebanks.trees.tree import Tree
+
+_LEAST = 2  # uses, below which a filler or a kind of link is taken for a slip
+
+
+class Gold:
+    def __init__(self, annotated: Tree, heads: HeadRules) -> None:
+        self.whole = whole = Outline(annotated)
+        self.tree = HeadedOutline(without_empties(annotated, True), annotated.words(), heads)
+        spoken = [node.word is not None and not node.empty for node in whole.nodes]
+        for node in range(len(spoken) - 1, 1, -1):
+            spoken[whole.parent[node]] |= spoken[node]
+        kept = [node for node, has_words in zip(whole.nodes, spoken, strict=True) if has_words]
+        self.homes = homes = homes_of(whole, {id(node): n for n, node in enumerate(kept, 1)})
+        self.empties = [number for number, node in enumerate(whole.nodes) if node.empty]
+        self.links = find_links(whole) if self.empties else {}
+        self.fillers: dict[Gap, Filler] = {}
+        for parent in {whole.parent[n] for n in range(2, len(spoken)) if not spoken[n]}:
+            left, run = NOBODY, []
+            for child in [*whole.children[parent], NOBODY] if spoken[parent] else ():
+                if child and not spoken[child]:
+                    run.append(whole.nodes[child])
+                    continue
+                if run:
+                    self.fillers[Gap(homes[parent], left, homes[child])] = to_filler(run)
+                left, run = homes[child], []
+
+
+def learn_scheme(golds: Sequence[Gold]) -> Scheme:
+    uses = Counter((n.label, n.functions) for gold in golds for n in gold.tree.nodes[1:])
+    functions = sorted({(), *(tags for _, tags in uses)})
+    counts = Counter(filler for gold in golds for filler in gold.fillers.values())
+    fillers = {f: n for n, f in enumerate([(), *(f for f in counts if counts[f] >= _LEAST)])}
+    label_functions, label_fillers, sides = defaultdict(list), defaultdict(lambda: {0}), set()
+    for label, tags in uses:
+        label_functions[label].append(functions.index(tags))
+    for gold in golds:
+        for gap, filler in gold.fillers.items():
+            if filler in fillers:
+                label_fillers[gold.tree.labels[gap.parent]].add(fillers[filler])
+                sides.update(gap_sides(gold.tree, gap))
+    links = [(gold.whole, leaf, link) for gold in golds for leaf, link in gold.links.items()]
+    kinds = Counter(
+        found.kind
+        for whole, leaf, link in links
+        for found in candidates(whole, leaf)
+        if found.node in link.antecedents
+    )
+    nodes = (node for gold in golds for node in gold.whole.nodes)
+    traces = ((gold, leaf) for gold in golds for leaf in gold.empties)
+    return Scheme(
+        functions=functions,
+        fillers=list(fillers),
+        label_functions=dict(label_functions),
+        label_fillers={label: sorted(allowed) for label, allowed in label_fillers.items()},
+        unique=_mostly(_alone_among_sisters(golds), 0.98),
+        sides=sides,
+        operators=_mostly(((tagged_label(node), node.index is not None) for node in nodes), 0.7),
+        kinds={kind for kind, count in kinds.items() if count >= _LEAST},
+        sharing=_mostly(((bare_word(w.nodes[n]), link.shared) for w, n, link in links), 0.5, 1),
+        bound=_mostly(((trace_kind(g.whole, leaf), leaf in g.links) for g, leaf in traces), 0.9),
+    )
+
+
+def _alone_among_sisters(golds: Sequence[Gold]) -> Iterable[tuple[str, bool]]:
+    for phrase in (node for gold in golds for node in gold.whole.nodes if node.children):
+        tags = [tag for child in phrase.children for tag in child.functions]
+        yield from ((tag, tags.count(tag) == 1) for tag in tags)
+
+
+def _mostly(cases: Iterable[tuple[str, bool]], share: float, least: int = 10) -> set[str]:
+    """The names that are true at least `least` times, and in more than this share of cases."""
+    counts = Counter(cases)
+    true = {name: count for (name, holds), count in counts.items() if holds and count >= least}
+    return {name for name, count in true.items() if count > share * (count + counts[name, False])}
