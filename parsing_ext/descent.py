@@ -10,28 +10,47 @@ _MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.99
 
 
 class Adam:
-    def __init__(self, weights: Sequence[np.ndarray]) -> None:
-        self._weights, self.steps = [part.reshape(-1) for part in weights], 0
-        self._moments = [np.zeros((2, part.size), np.float32) for part in weights]
+    """A row of weights with no gradient is left alone, as most embeddings are at each step."""
 
-    def step(self, gradients: Sequence[np.ndarray], rate: float) -> None:
-        """Change the weights in place."""
+    def __init__(self, weights: Sequence[np.ndarray], decay: float = 0) -> None:
+        self.gradients, self.steps = [np.zeros_like(part) for part in weights], 0
+        self._weights, self._decay = weights, decay
+        self._moments = [np.zeros((2, *part.shape), np.float32) for part in weights]
+
+    def step(self, rate: float) -> None:
+        """Change the weights in place, and clear `gradients`."""
         self.steps += 1
+        kept = np.float32(1 - rate * self._decay)
         rate *= (1 - _SQUARE_DECAY**self.steps) ** 0.5 / (1 - _MEAN_DECAY**self.steps)
-        for weights, gradient, moments in zip(self._weights, gradients, self._moments, strict=True):
-            _update(weights, gradient.ravel(), *moments, np.float32(rate))
+        for weights, gradient, moments in zip(
+            self._weights, self.gradients, self._moments, strict=True
+        ):
+            rows = (part.reshape(-1, part.shape[-1]) for part in (weights, gradient, *moments))
+            _update(*rows, np.float32(rate), kept)
 
 
 @kernel
 def _update(
-    weights: np.ndarray, gradient: np.ndarray, means: np.ndarray, squares: np.ndarray, rate: float
+    weights: np.ndarray,
+    gradient: np.ndarray,
+    means: np.ndarray,
+    squares: np.ndarray,
+    rate: float,
+    kept: float,
 ) -> None:
-    for n in range(len(weights)):
-        # The small term keeps an unused weight's moments from becoming denormal, and slow.
-        slope = gradient[n] + np.float32(1e-15)
-        means[n] += np.float32(1 - _MEAN_DECAY) * (slope - means[n])
-        squares[n] += np.float32(1 - _SQUARE_DECAY) * (slope * slope - squares[n])
-        weights[n] -= rate * means[n] / (np.sqrt(squares[n]) + np.float32(1e-6))
+    for row in range(len(weights)):
+        size = np.float32(0)
+        for n in range(weights.shape[1]):
+            size += abs(gradient[row, n])
+        if size == 0:
+            continue
+        for n in range(weights.shape[1]):
+            # The small term keeps an idle weight's moments from becoming denormal, and slow.
+            slope, gradient[row, n] = gradient[row, n] + np.float32(1e-15), 0
+            means[row, n] += np.float32(1 - _MEAN_DECAY) * (slope - means[row, n])
+            squares[row, n] += np.float32(1 - _SQUARE_DECAY) * (slope * slope - squares[row, n])
+            move = means[row, n] / (np.sqrt(squares[row, n]) + np.float32(1e-6))
+            weights[row, n] = kept * weights[row, n] - rate * move
 
 
 def dropout(shape: tuple[int, ...], kept: float, random: np.random.Generator) -> np.ndarray:

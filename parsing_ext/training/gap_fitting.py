@@ -49,6 +49,6 @@ def _descend(
         errors = softmax(scores, np.full(len(scores), symbols, np.int32))
         errors[np.arange(len(errors)), gold[rows].ravel()] -= 1
         errors = errors.reshape(len(rows), -1)
-        gradients = seen.T @ (errors @ network.output.T * gates), units.T @ errors
-        adam.step(gradients, _RATE * (1 - first / len(order)))
+        adam.gradients = [seen.T @ (errors @ network.output.T * gates), units.T @ errors]
+        adam.step(_RATE * (1 - first / len(order)))
     return network

@@ -21,7 +21,8 @@ from parsing_ext.annotation.network import UNKNOWN
 from parsing_ext.annotation.scheme import Scheme
 from parsing_ext.annotation.training.gold import Gold
 
-_MOST_FEATURES = 30_000
+import os
+_MOST_FEATURES = int(os.environ.get("F",30_000))
 
 
 class Cases(NamedTuple):

@@ -63,15 +63,15 @@ def _descend(
     nodes = sum(len(example.words) for example in data.examples)
     epochs = E("EPOCHS", 0) or round(min(max(12 * (75_000 / nodes) ** 0.4, 3), 30))
     batches = math.ceil(E("B", 1.0) * math.sqrt(nodes))
-    adam, shown = Adam(network), _SHOWN * data.counts / (data.counts + _RARE)
+    adam, shown = Adam(network, E("DECAY",0.0)), _SHOWN * data.counts / (data.counts + _RARE)
+    step = _Step(network, Network(*adam.gradients), shown, random)
     with task("Learning the annotation", epochs) as advance:
         for _ in range(epochs):
             order = random.permutation(len(data.examples))
             for batch in np.array_split(order, min(batches, len(order))):
-                step = _Step(network, shown, random)
                 step.learn(join([data.examples[n] for n in batch]), scheme, vectors)
                 done = adam.steps / (epochs * min(batches, len(order)))
-                adam.step(step.gradient, _RATE * (1 - done))
+                adam.step(_RATE * (1 - done))
             advance(1)
     return network
 
@@ -79,9 +79,9 @@ def _descend(
 class _Step:
     """The gradient of one batch's negative log-likelihood."""
 
-    def __init__(self, network: Network, shown: np.ndarray, random: np.random.Generator) -> None:
+    def __init__(self, network: Network, gradient: Network, shown: np.ndarray, random: np.random.Generator) -> None:
         self._network, self._shown, self._random = network, shown, random
-        self.gradient = Network(*(np.zeros(part.shape, np.float32) for part in network))
+        self.gradient = gradient
 
     def learn(self, batch: Example, scheme: Scheme, word_vectors: np.ndarray) -> None:
         network, gradient, reads = self._network, self.gradient, batch.nodes.reads
