@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,13 +20,22 @@ from treebanks.trees.heads import HeadRules
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors
 
+STATE_WIDTH = 768  # a base-sized encoder's last layer
+
+
+class Spelled(NamedTuple):
+    """A sentence as the parser saw it."""
+
+    words: Sequence[str]
+    states: np.ndarray | None = None  # [words, width]: an encoder's
+
 
 @dataclass(frozen=True)
 class Annotator:
     scheme: Scheme
     features: np.ndarray  # their names as packed JSON, which plain parsing need not open
     network: Network
-    centre: np.ndarray  # float32 [dim]: the mean of the training words' unit vectors
+    centre: np.ndarray  # float32 [inputs]: the mean of `word_inputs` in training
     heads: HeadRules
     vectors: WordVectors | None
 
@@ -38,7 +48,7 @@ class Annotator:
         if heads is None:
             raise ValueError("no head rules")
         scheme, features = Scheme.load(archive), archive.array("features", np.uint8, None)
-        centre = archive.array("centre", np.float32, 0 if vectors is None else vectors.dim)
+        centre = archive.array("centre", np.float32, None)
         sizes = len(unpack_json(features)) + 1, len(centre), len(scheme.functions)
         network = Network.load(archive, *sizes, len(scheme.fillers))
         return Annotator(scheme, features, network, centre, heads, vectors)
@@ -51,15 +61,15 @@ class Annotator:
         numbers = np.fromiter(map(self._numbers.get, features, repeat(UNKNOWN)), np.int32)
         return Rows(numbers.reshape(size, -1), np.reshape(reads, (size, -1)))
 
-    def annotate(self, plain: Tree, spelled: Sequence[str], functions: bool, empties: bool) -> None:
-        """Change a tree whose words the parser has `spelled`."""
-        tree = HeadedOutline(plain, spelled, self.heads)
+    def annotate(self, plain: Tree, spelled: Spelled, functions: bool, empties: bool) -> None:
+        """Change the tree in place."""
+        tree = HeadedOutline(plain, spelled.words, self.heads)
         nodes = self._rows(node_features(tree), np.transpose(tree.relatives()), len(tree.nodes))
-        vectors = unit_vectors(self.vectors, spelled) - self.centre
-        states, labels = (
-            self.network.states(nodes, tree.leaves, vectors),
-            self.scheme.label_rows(tree),
-        )
+        # With `fast` there are no states, and their weights go unused.
+        inputs = word_inputs(self.vectors, spelled)[:, : len(self.centre)]
+        inputs = inputs - self.centre[: inputs.shape[1]]
+        states = self.network.states(nodes, tree.leaves, inputs)
+        labels = self.scheme.label_rows(tree)
         scores = multiply(states, self.network.functions) + self.scheme.function_bars[labels]
         self._add_functions(tree, scores)
         if empties and (gaps := self.scheme.open_gaps(tree)):
@@ -111,9 +121,12 @@ class Annotator:
         write_indices(whole, pairs, self.scheme.sharing)
 
 
-def unit_vectors(vectors: WordVectors | None, words: Sequence[str]) -> np.ndarray:
-    """float32 [words, dim]"""
-    if vectors is None:
-        return np.zeros((len(words), 0), np.float32)
-    matrix = vectors.lookup(words)[0]
-    return matrix / (np.linalg.norm(matrix, axis=1, keepdims=True) + np.float32(1e-9))
+def word_inputs(vectors: WordVectors | None, spelled: Spelled) -> np.ndarray:
+    """float32 [words, inputs]: each word's unit vector, then the last of its states."""
+    parts = [np.zeros((len(spelled.words), 0), np.float32)]
+    if vectors is not None:
+        matrix = vectors.lookup(spelled.words)[0]
+        parts.append(matrix / (np.linalg.norm(matrix, axis=1, keepdims=True) + np.float32(1e-9)))
+    if spelled.states is not None:
+        parts.append(spelled.states[:, -STATE_WIDTH:])
+    return np.hstack(parts)

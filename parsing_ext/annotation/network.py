@@ -27,7 +27,7 @@ class Network(NamedTuple):
     """All float32."""
 
     embeddings: np.ndarray  # [features, width]
-    vector: np.ndarray  # [dim, width], for a word's
+    vector: np.ndarray  # [inputs, width], for a word's vector and states
     layers: np.ndarray  # [LAYERS, RELATIVES × width, width]
     functions: np.ndarray  # [width, padded sets of function tags]
     gap: np.ndarray  # [GAP_READS × width, width]
@@ -58,7 +58,7 @@ class Network(NamedTuple):
     def states(self, nodes: Rows, leaves: list[int], vectors: np.ndarray) -> np.ndarray:
         """[nodes, width]"""
         states = self._embed(nodes)
-        states[leaves] += multiply(vectors, self.vector)
+        states[leaves] += multiply(vectors, self.vector[: vectors.shape[1]])
         for layer in self.layers:
             states += np.maximum(multiply(gather(states, nodes.reads), layer), 0)
         return states

@@ -15,7 +15,7 @@ from parsing_ext.settings import MAX_TAUGHT, TAUGHT_SENTENCES, ParserOptions, Se
 from parsing_ext.spans.training.train import check_encoder
 from parsing_ext.storage.checkpoint import check_checkpoint
 from parsing_ext.training.held_out import parse_trees, try_on_dev
-from parsing_ext.training.stages import Execution, TrainingData, train_model, with_annotation
+from parsing_ext.training.stages import Execution, TrainingData, train_model
 from parsing_ext.training.teaching import Lesson
 from treebanks.evalb.scoring import Score, evalb
 from treebanks.formats.read_trees import Treebank, TreeSource, read_treebank
@@ -63,7 +63,15 @@ def train_parser(
     run = Execution(jobs, None if checkpoint is None else Path(checkpoint), resume)
     lesson = plan_lesson(teacher, text, text_input, text_limit, encoding)
     return Training(
-        treebank, embeddings, dev, choices, run, lesson=lesson, heads=heads, limit=limit, encoding=encoding
+        treebank,
+        embeddings,
+        dev,
+        choices,
+        run,
+        lesson=lesson,
+        heads=heads,
+        limit=limit,
+        encoding=encoding,
     ).parser()
 
 
@@ -142,11 +150,10 @@ class Training:
         self._vectors = None if embeddings is None else load_vectors(embeddings, encoding=encoding)
 
     def parser(self) -> Parser:
-        best = max(map(self._model, self._choices), key=lambda m: m.facts.get("dev_f1", 0))
-        return Parser(with_annotation(best, self._whole, self._heads))
+        return Parser(max(map(self._model, self._choices), key=lambda m: m.facts.get("dev_f1", 0)))
 
     def _model(self, settings: Settings) -> Model:
-        data = TrainingData(self._trees, lesson=self._lesson)
+        data = TrainingData(self._trees, lesson=self._lesson, whole=self._whole, heads=self._heads)
         model = train_model(data, settings, self._vectors, self._run)
         if self._dev is not None:
             model = try_on_dev(model, self._dev, self._run.jobs)

@@ -7,11 +7,13 @@ from numbers import Integral
 
 import numpy as np
 
+from parsing_ext.annotation.annotator import Spelled
 from parsing_ext.inference.decoding import DECODERS, Decoder
 from parsing_ext.inference.guidance import Advice, Guide
 from parsing_ext.inference.search import Posteriors, Search
 from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.lexicon.nearest import NearestWords
+from parsing_ext.lexicon.recasing import Recaser
 from parsing_ext.model import Model
 from treebanks.formats.write_trees import escape
 from treebanks.support.errors import SynparseError
@@ -65,7 +67,7 @@ class Engine:
         }
         self._tags = model.closure.skeleton.tags
         self._tag_numbers = {tag: number for number, tag in enumerate(self._tags)}
-        self._nearest = None
+        self._recaser, self._nearest = Recaser(model.lexicon, model.vectors), None
         if model.settings.oov == "nearest" and model.vectors is not None:
             self._nearest = NearestWords(model.lexicon.words, model.vectors)
         self._heads, self._guide = model.head_rules(), None
@@ -92,22 +94,27 @@ class Engine:
         if not sentence.words:
             return Parse(sentence, None)
         spelled = self.tokeniser.spell([word[:_MAX_LETTERS] for word in sentence.words])
-        best, annotator = self._plain(sentence, spelled, options), self._model.annotator
+        spelled, advice = self._recaser.restore(spelled), None
+        if self._guide is not None and not options.fast and len(spelled) <= MAX_WORDS:
+            advice = self._guide.advise(spelled)
+        best, annotator = self._plain(sentence, spelled, advice, options), self._model.annotator
         for tree in (parse.tree for parse in (best, *best.alternatives) if parse.tree):
             if options.heads and self._heads is not None:
                 self._heads.mark(tree)
             if options.annotated and annotator is not None:
-                annotator.annotate(tree, spelled, options.labels == "full", options.empties)
+                words = Spelled(spelled, None if advice is None else advice.states)
+                annotator.annotate(tree, words, options.labels == "full", options.empties)
         return best
 
-    def _plain(self, sentence: Sentence, spelled: list[str], options: Options) -> Parse:
+    def _plain(
+        self, sentence: Sentence, spelled: list[str], advice: Advice | None, options: Options
+    ) -> Parse:
         if len(spelled) > MAX_WORDS:
             return self._flat(sentence, spelled)
         words = self._look_up(spelled)
         tags = [self._tag_number(tag) for tag in sentence.tags or ()]
         unknown = [tag for tag, n in zip(sentence.tags or (), tags, strict=True) if n < 0]
         allowed = np.eye(len(self._tags), dtype=bool)[tags] if tags and not unknown else None
-        advice = None if options.fast or self._guide is None else self._guide.advise(spelled)
         found = None if allowed is None else self._find(words, allowed, advice, options.fast)
         tags_ignored = found is None and sentence.tags is not None
         found = found or self._find(words, None, advice, options.fast)

@@ -26,6 +26,7 @@ class Advice(NamedTuple):
 
     spans: np.ndarray  # float32 [cells, phrases]
     tags: np.ndarray  # float32 [words, tags]
+    states: np.ndarray | None = None  # as in `SpanPosteriors`
 
 
 class Guide:
@@ -44,8 +45,8 @@ class Guide:
         self._wholes = np.array([wholes.index(whole) for whole in wholes[: skeleton.first_tag]])
 
     def advise(self, words: list[str]) -> Advice:
-        spans, tags = self._scorer.score([words])[0]
-        return Advice(spans.take(self._labels, 1), tags.take(self._tags, 1))
+        spans, tags, states = self._scorer.score([words])[0]
+        return Advice(spans.take(self._labels, 1), tags.take(self._tags, 1), states)
 
     def weigh_tags(self, words: Words, advice: Advice) -> Words:
         """A geometric mean of the two opinions, over the tags that the scorer keeps."""

@@ -51,9 +51,11 @@ class OnnxScorer:
     def score(self, batch: Sequence[Sequence[str]]) -> list[SpanPosteriors]:
         found = []
         for words in batch:
-            log_weights, spans, log_tags = self._run(*self._encode(words))
+            features, vectors = self._encode(words)
+            log_weights, spans, log_tags = self._run(features, vectors)
+            states = None if self._transformer is None else vectors[:, self._inventory.dim :]
             spans *= bracket_probabilities(log_weights).astype(np.float32)[:, None]
-            found.append(SpanPosteriors(spans, np.exp(log_tags)))
+            found.append(SpanPosteriors(spans, np.exp(log_tags), states))
         return found
 
     def _encode(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

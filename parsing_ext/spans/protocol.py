@@ -13,6 +13,7 @@ class SpanPosteriors(NamedTuple):
 
     spans: np.ndarray  # float32 [spans, labels]; spans are numbered by `cell_of`
     tags: np.ndarray  # float32 [words, tags]
+    states: np.ndarray | None = None  # float32 [words, width]: a transformer's, if there is one
 
 
 class SpanScorer(Protocol):

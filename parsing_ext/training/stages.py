@@ -60,6 +60,8 @@ class TrainingData(NamedTuple):
     grammars: Sequence[Weighted] = ()  # with their lexicon and gap network
     scorer: Sequence[Weighted] = ()
     lesson: Lesson | None = None  # whose trees join the gold ones in both stages
+    whole: Sequence[Tree] = ()  # the gold ones with their annotation; the scorer's start with them
+    heads: HeadRules | None = None  # the user's
 
     def trees(self, stage: Sequence[Weighted]) -> Sequence[Tree]:
         return [tree for trees, times in stage for tree in [*trees] * times] or self.gold
@@ -90,19 +92,26 @@ def train_model(
     facts["treebank"] = _hash_treebank(treebank)
     progress = start.then("grammars", f"{Schedule()} {facts}")
     model = _train_grammars(treebank, settings, vectors, habits, facts, progress, run.jobs)
-    if not settings.span_scorer:
-        return model
-    scorer = train_span_scorer(data.trees(data.scorer), vectors, settings, progress, run.jobs)
-    leads = settings.encoder is not None or data.lesson is not None
-    share = _STRONG_SHARE if leads else model.scorer_share
-    return replace(model, scorer=scorer, scorer_share=share, vectors=vectors)
+    states = None
+    if settings.span_scorer:
+        trees = data.trees(data.scorer)
+        scorer, states = train_span_scorer(trees, vectors, settings, progress, run.jobs)
+        leads = settings.encoder is not None or "taught_trees" in facts
+        share = _STRONG_SHARE if leads else model.scorer_share
+        model = replace(model, scorer=scorer, scorer_share=share, vectors=vectors)
+    return with_annotation(model, data.whole, data.heads, states) if data.whole else model
 
 
-def with_annotation(model: Model, trees: Sequence[Tree], given: HeadRules | None = None) -> Model:
+def with_annotation(
+    model: Model,
+    trees: Sequence[Tree],
+    given: HeadRules | None = None,
+    states: np.ndarray | None = None,
+) -> Model:
     """The model with head rules, and with an annotator if the trees have anything to teach one."""
     heads = model.head_rules() or learn_head_rules(without_empties(tree, True) for tree in trees)
     heads = heads if given is None else HeadRules(heads.table | given.table)
-    annotator = learn_annotation(trees, heads, model.vectors, model.settings.seed)
+    annotator = learn_annotation(trees, heads, model.vectors, model.settings.seed, states)
     return replace(model, heads=heads, annotator=annotator)
 
 

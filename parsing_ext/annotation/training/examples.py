@@ -21,8 +21,8 @@ from parsing_ext.annotation.network import UNKNOWN
 from parsing_ext.annotation.scheme import Scheme
 from parsing_ext.annotation.training.gold import Gold
 
-import os
-_MOST_FEATURES = int(os.environ.get("F",30_000))
+_MOST_FEATURES = 30_000
+_LEAST_USES = 4
 
 
 class Cases(NamedTuple):
@@ -37,7 +37,7 @@ class Example(NamedTuple):
     nodes: Cases  # with a row of the scheme's bars, and the right set of function tags
     gaps: Cases  # likewise, and the right filler
     links: Cases  # with whether it is a trace's first candidate, and whether it is right
-    words: np.ndarray  # int32 [nodes]: the word's type, from 1; 0 for a phrase
+    words: np.ndarray  # int32 [nodes]: the word's place in the treebank, from 1; 0 for a phrase
 
 
 class Examples:
@@ -46,14 +46,15 @@ class Examples:
         self._functions = {tags: number for number, tags in enumerate(scheme.functions)}
         self._fillers = {filler: number for number, filler in enumerate(scheme.fillers)}
         self._features: dict[str, int] = defaultdict(count(1).__next__, {"": UNKNOWN})
-        self._words: dict[str, int] = defaultdict(count(1).__next__)
+        self._places = count(1)
         self.examples = [self._example(gold) for gold in golds]
-        self.words = list(self._words)
 
         tables = [cases.features for example in self.examples for cases in example[:3]]
         counts = np.bincount(np.concatenate([table.ravel() for table in tables]))
         counts[UNKNOWN] = 0
-        kept = np.argsort(-counts, kind="stable")[: min(_MOST_FEATURES, (counts > 1).sum())]
+        kept = np.argsort(-counts, kind="stable")[
+            : min(_MOST_FEATURES, (counts >= _LEAST_USES).sum())
+        ]
         numbers, names = np.zeros(len(counts), np.int32), list(self._features)
         numbers[kept] = np.arange(1, len(kept) + 1)
         for table in tables:
@@ -64,7 +65,7 @@ class Examples:
     def _example(self, gold: Gold) -> Example:
         tree, scheme = gold.tree, self._scheme
         labels, words = scheme.label_rows(tree), np.zeros(len(tree.nodes), np.int32)
-        words[tree.leaves] = [self._words[word] for word in tree.spelled]
+        words[tree.leaves] = [next(self._places) for _ in tree.leaves]
         tags = [self._functions[node.functions] for node in tree.nodes]
         nodes = Cases(
             self._numbered(node_features(tree), NODE_FEATURES),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from parsing_ext.annotation.annotator import Annotator, unit_vectors
+from parsing_ext.annotation.annotator import Annotator, Spelled, word_inputs
 from parsing_ext.annotation.network import UNKNOWN, Network, gather
 from parsing_ext.annotation.scheme import Scheme
 from parsing_ext.annotation.training.examples import Cases, Example, Examples, join
@@ -23,30 +23,51 @@ from treebanks.vectors.word_vectors import WordVectors
 
 E = lambda k, v: type(v)(os.environ.get(k, v))
 _WIDTH = E("WIDTH", 64)
-_RATE = E("RATE", 0.005)
+_RATE, _DECAY = E("RATE", 0.005), E("DECAY", 0.3)
 _KEPT = E("KEPT", 0.8)  # by dropout
-_SHOWN = E("SHOWN", 0.85)
-_RARE = E("RARE", 2.0)
-_VECTOR_GAIN = E("GAIN", 4.0)
+_SHOWN, _RARE = 0.6, 10  # a feature with so many uses is shown half as often as a common one
+_INPUT_LENGTH = E("GAIN", 6.0)  # of a word's vector and states, once they are centred
+_WITHOUT_INPUTS = 0.1  # of words, so that the network can do without
 
 
 def learn_annotation(
-    trees: Sequence[Tree], heads: HeadRules, vectors: WordVectors | None, seed: int
+    trees: Sequence[Tree],
+    heads: HeadRules,
+    vectors: WordVectors | None,
+    seed: int,
+    states: np.ndarray | None = None,
 ) -> Annotator | None:
-    """None if the trees have no function tags and no empty elements."""
+    """None if the trees have nothing to learn. An encoder's `states` start with their words'."""
     if not any(node.functions or node.empty for tree in trees for node in tree.nodes()):
         return None
     golds = [Gold(tree, heads) for tree in trees]
-    scheme = learn_scheme(golds)
+    scheme, words = learn_scheme(golds), [word for gold in golds for word in gold.tree.spelled]
     examples = Examples(golds, scheme)
     del golds
-    units = unit_vectors(vectors, examples.words)
-    centre = units.mean(0)
-    inputs = _VECTOR_GAIN * np.vstack([centre, units]) - _VECTOR_GAIN * centre
+    inputs, centre, scale = _standard_inputs(words, vectors, states)
     with threadpool_limits(1):  # BLAS sums in an order that depends on its threads
         network = _descend(examples, scheme, inputs, np.random.default_rng(seed))
-    network = Network(*map(rounded, network._replace(vector=_VECTOR_GAIN * network.vector)))
+    network = Network(*map(rounded, network._replace(vector=scale[:, None] * network.vector)))
     return Annotator(scheme, pack_json(examples.features), network, centre, heads, vectors)
+
+
+def _standard_inputs(
+    words: list[str], vectors: WordVectors | None, states: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """float16 [1 + words, inputs], whose first row is zero; and the centre and scale they had."""
+
+    def block(rows: slice) -> np.ndarray:
+        own = None if states is None else states[: len(words)][rows]
+        return word_inputs(vectors, Spelled(words[rows], own))
+
+    sample = block(slice(None, None, 1 + len(words) // 10_000))
+    centre = sample.mean(0)
+    scale = _INPUT_LENGTH / math.sqrt(len(centre) or 1) / (sample.std(0) + np.float32(1e-3))
+    inputs = np.zeros((1 + len(words), len(centre)), np.float16)
+    for first in range(0, len(words), 10_000):
+        rows = slice(first, first + 10_000)
+        inputs[1:][rows] = (block(rows) - centre) * scale
+    return inputs, centre, scale
 
 
 def _descend(
@@ -61,9 +82,9 @@ def _descend(
     )
     network.embeddings[UNKNOWN] = 0
     nodes = sum(len(example.words) for example in data.examples)
-    epochs = E("EPOCHS", 0) or round(min(max(12 * (75_000 / nodes) ** 0.4, 3), 30))
+    epochs = E("EPOCHS", 0) or round(min(max(8 * (75_000 / nodes) ** 0.4, 3), 30))
     batches = math.ceil(E("B", 1.0) * math.sqrt(nodes))
-    adam, shown = Adam(network, E("DECAY",0.0)), _SHOWN * data.counts / (data.counts + _RARE)
+    adam, shown = Adam(network, _DECAY), _SHOWN * data.counts / (data.counts + _RARE)
     step = _Step(network, Network(*adam.gradients), shown, random)
     with task("Learning the annotation", epochs) as advance:
         for _ in range(epochs):
@@ -79,14 +100,18 @@ def _descend(
 class _Step:
     """The gradient of one batch's negative log-likelihood."""
 
-    def __init__(self, network: Network, gradient: Network, shown: np.ndarray, random: np.random.Generator) -> None:
+    def __init__(
+        self, network: Network, gradient: Network, shown: np.ndarray, random: np.random.Generator
+    ) -> None:
         self._network, self._shown, self._random = network, shown, random
         self.gradient = gradient
 
     def learn(self, batch: Example, scheme: Scheme, word_vectors: np.ndarray) -> None:
         network, gradient, reads = self._network, self.gradient, batch.nodes.reads
         bag = self._bag(batch.nodes)
-        vectors = word_vectors[batch.words] * dropout((len(reads), 1), 0.9, self._random)
+        vectors = word_vectors[batch.words] * dropout(
+            (len(reads), 1), 1 - _WITHOUT_INPUTS, self._random
+        )
         states = bag.times(network.embeddings) + vectors @ network.vector
         first_gates = dropout(states.shape, _KEPT, self._random)
         states *= first_gates
@@ -104,7 +129,11 @@ class _Step:
         back = errors @ network.functions.T
         bars, right = batch.gaps.answers.T
         back += self._read(
-            states, batch.gaps, "gap", "fillers", lambda s: _errors(s + scheme.filler_bars[bars], right)
+            states,
+            batch.gaps,
+            "gap",
+            "fillers",
+            lambda s: _errors(s + scheme.filler_bars[bars], right),
         )
         back += self._read(
             states, batch.links, "pair", "link", lambda s: _link_errors(s, *batch.links.answers.T)

@@ -1,7 +1,7 @@
 """Where a network in training gets a transformer's states from."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -20,6 +20,8 @@ _SAMPLE = 60  # sentences, from which the states' scales are taken
 
 class Context(nn.Module):
     """Maps a batch to states [words, sentences, width]. This kind has no transformer, or width."""
+
+    states: Any = None  # float16 [words, width]: the treebank's, if they are fixed
 
     def forward(self, batch: Batch) -> Tensor:
         return torch.zeros(*batch.places.shape, 0)
@@ -41,18 +43,18 @@ class FrozenContext(Context):
         super().__init__()
         self._transformer = pretrained.export()
         ends = np.cumsum([len(words) for words in sentences])
-        self._states = np.empty((ends[-1], pretrained.width), np.float16)
+        self.states = np.empty((ends[-1], pretrained.width), np.float16)
         with task("Encoding the trees", len(sentences)) as advance:
             found = ordered_map(self._transformer.states, sentences, jobs)
             for end, states in zip(ends, found, strict=True):
-                self._states[end - len(states) : end] = states
+                self.states[end - len(states) : end] = states
                 advance(1)
 
     def forward(self, batch: Batch) -> Tensor:
-        return torch.from_numpy(self._states[batch.places]).float()
+        return torch.from_numpy(self.states[batch.places]).float()
 
     def sample(self) -> Tensor:
-        return torch.from_numpy(self._states[:: 1 + len(self._states) // 10_000]).float()
+        return torch.from_numpy(self.states[:: 1 + len(self.states) // 10_000]).float()
 
     def export(self) -> Transformer:
         return self._transformer

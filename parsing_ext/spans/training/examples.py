@@ -26,6 +26,8 @@ class Recipe(NamedTuple):
     batch_words: int = 500
     grafted_share: float = 0.5  # of each epoch's sentences
     grafts: int = 2  # in each of those
+    width: int = 160  # of the LSTM, in each direction
+    dropout: float = 0.3  # of its inputs and states
 
 
 class Example(NamedTuple):
@@ -55,12 +57,10 @@ class Examples:
         self.chains = np.array(  # [chains, labels]
             [[label in chain for label in labels] for chain in chains], np.float32
         )
-        counts = Counter(
-            feature
-            for tree in trees
-            for word in tree.words()
-            for feature in spelling_features(word)
-        )
+        uses = np.bincount(np.concatenate([example.tokens[:, 0] for example in self.examples]))
+        counts: Counter[str] = Counter()
+        for word, times in zip(words, uses.tolist(), strict=True):
+            counts.update(dict.fromkeys(spelling_features(word), times))
         features = [feature for feature, n in counts.most_common(_MAX_FEATURES) if n > 1]
         # Both have a row for each word type.
         self._features, self.vectors = SpellingEncoder(features, vectors).encode(list(words))

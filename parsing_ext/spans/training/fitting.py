@@ -18,6 +18,7 @@ from parsing_ext.spans.training.network import SpanNetwork
 from parsing_ext.storage.archive import Fields
 from parsing_ext.storage.checkpoint import Stage
 from treebanks.support.progress import log, task
+from treebanks.support.threads import count_jobs, ordered_map
 
 _PEAK_RATES = (3e-3, 5e-5)  # of the network, and of a transformer that is tuned
 _WARM_UP = 0.05  # of training; the rate then falls to zero, so no dev set has to say when to stop
@@ -30,9 +31,10 @@ def fit_network(
     examples: Examples, context: Context, recipe: Recipe, seed: int, progress: Stage
 ) -> SpanNetwork:
     device, epochs = torch.device("cuda" if torch.cuda.is_available() else "cpu"), recipe.epochs
+    jobs = 1 if device.type == "cpu" else min(count_jobs(None), 4)  # or the GPU would wait
     with _reproducible():
         _reseed(seed, 0)
-        network = SpanNetwork(examples, context.sample()).to(device)
+        network = SpanNetwork(examples, context.sample(), recipe).to(device)
         tuned = [
             weight for weight in context.to(device).train().parameters() if weight.requires_grad
         ]
@@ -48,7 +50,7 @@ def fit_network(
                 done = float(epoch)
                 for share, batch in examples.epoch(recipe, _reseed(seed, epoch + 1)):
                     with torch.autocast("cpu", enabled=device.type == "cpu" and _HAS_BFLOAT16):
-                        loss = _loss(network, batch, context(batch).to(device))
+                        loss = _loss(network, batch, context(batch).to(device), jobs)
                     _step(optimiser, loss / recipe.batch_words, (done + share / 2) / epochs)
                     done += share
                     advance(share)
@@ -104,7 +106,7 @@ def _restore(optimiser: torch.optim.Optimizer, saved: Fields) -> int:
     return epochs
 
 
-def _loss(network: SpanNetwork, batch: Batch, states: Tensor) -> Tensor:
+def _loss(network: SpanNetwork, batch: Batch, states: Tensor, jobs: int) -> Tensor:
     """A sum with the gradient, though not the value, of the negative log-likelihood."""
 
     def tensor(array: np.ndarray) -> Tensor:
@@ -132,9 +134,13 @@ def _loss(network: SpanNetwork, batch: Batch, states: Tensor) -> Tensor:
     log_weights = chain_logits.logsumexp(-1)  # [spans, sentences]
     values = log_weights.detach().cpu().numpy()
     expected = np.zeros_like(values)
-    for column, length in enumerate(batch.lengths):
-        inside = ends <= length
-        expected[inside, column] = bracket_probabilities(values[inside, column])
+
+    def expect(columns: np.ndarray) -> None:
+        for column in columns:
+            inside = ends <= batch.lengths[column]
+            expected[inside, column] = bracket_probabilities(values[inside, column])
+
+    list(ordered_map(expect, np.array_split(np.arange(len(batch.lengths)), jobs), jobs))
     return tag_loss + (log_weights * tensor(expected)).sum() - gold
 
 

@@ -8,16 +8,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from parsing_ext.spans.spelling import UNKNOWN
-from parsing_ext.spans.training.examples import Examples
+from parsing_ext.spans.training.examples import Examples, Recipe
 
 _SPELLING_WIDTH = 96
-_LSTM_WIDTH = 160  # per direction
 _SPAN_WIDTH = 128
 _CONTEXT_WIDTH = 256
 
-_INPUT_DROPOUT = 0.3
-_STATE_DROPOUT = 0.3
-_RECURRENT_DROPOUT = 0.2
+_RECURRENT_DROPOUT = 2 / 3  # of the recipe's
 _SPAN_DROPOUT = 0.1
 _CONTEXT_DROPOUT = 0.2
 _CONTEXT_GAIN = 0.2  # since Adam's steps on thousands of inputs add up
@@ -40,10 +37,10 @@ class _Context(nn.Module):
 class LstmEncoder(nn.Module):
     """From what is known of the words to a state for each, and for each end of the sentence."""
 
-    def __init__(self, examples: Examples, sample: Tensor) -> None:
+    def __init__(self, examples: Examples, sample: Tensor, recipe: Recipe) -> None:
         """`sample` holds a transformer's states for some words, [words, width], or has no width."""
         super().__init__()
-        inventory = examples.inventory
+        inventory, self.dropout = examples.inventory, recipe.dropout
         self.dim, self.inputs = inventory.dim, inventory.dim + sample.shape[1]
         width = _SPELLING_WIDTH + inventory.dim
         self.context = None
@@ -55,7 +52,7 @@ class LstmEncoder(nn.Module):
         self.opening = nn.Parameter(0.5 * torch.randn(width))
         self.closing = nn.Parameter(0.5 * torch.randn(width))
         self.layers = nn.ModuleList(
-            nn.LSTM(2 * _LSTM_WIDTH if layer else width, _LSTM_WIDTH, bidirectional=True)
+            nn.LSTM(2 * recipe.width if layer else width, recipe.width, bidirectional=True)
             for layer in range(2 if self.context is None else 1)  # a transformer is depth enough
         )
 
@@ -79,20 +76,20 @@ class LstmEncoder(nn.Module):
         """[words + 2, sentences, width]"""
         edge = words[:1]
         states = torch.cat([self.opening.expand_as(edge), words, self.closing.expand_as(edge)])
-        states = functional.dropout(states, _INPUT_DROPOUT, self.training)
+        states = functional.dropout(states, self.dropout, self.training)
         for layer in self.layers:
-            states = _drop_units(self._recur(layer, states), _STATE_DROPOUT * self.training)
+            states = _drop_units(self._recur(layer, states), self.dropout * self.training)
         return states
 
     def _recur(self, layer: nn.LSTM, inputs: Tensor) -> Tensor:
         """Run a layer with some recurrent weights dropped, which `nn.LSTM` has no option for."""
         weights = [
-            functional.dropout(weight, _RECURRENT_DROPOUT)
+            functional.dropout(weight, _RECURRENT_DROPOUT * self.dropout)
             if self.training and name.startswith("weight_hh")
             else weight
             for name, weight in layer.named_parameters()
         ]
-        zeros = inputs.new_zeros(2, inputs.shape[1], _LSTM_WIDTH)
+        zeros = inputs.new_zeros(2, inputs.shape[1], layer.hidden_size)
         return torch.lstm(
             inputs, (zeros, zeros), weights, has_biases=True, num_layers=1, dropout=0.0,
             train=self.training, bidirectional=True, batch_first=False,
@@ -126,10 +123,10 @@ class SpanHead(nn.Module):
 
 
 class SpanNetwork(nn.Module):
-    def __init__(self, examples: Examples, sample: Tensor) -> None:
+    def __init__(self, examples: Examples, sample: Tensor, recipe: Recipe) -> None:
         super().__init__()
-        self.encoder = LstmEncoder(examples, sample)
-        self.head = SpanHead(examples, 2 * _LSTM_WIDTH)
+        self.encoder = LstmEncoder(examples, sample, recipe)
+        self.head = SpanHead(examples, 2 * recipe.width)
 
     def forward(self, words: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
         return self.head(self.encoder(words), starts, ends)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from parsing_ext.settings import Settings
 from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.spans.training.examples import Examples, Recipe
@@ -12,6 +14,7 @@ from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors
 
 _FEW_TREES = 1500
+_MANY_WORDS = 1_000_000  # which need no grafting, and fill a wider network and larger batches
 
 
 def default_epochs(trees: int, settings: Settings) -> int:
@@ -30,14 +33,26 @@ def check_encoder(settings: Settings) -> None:
         Pretrained(settings.encoder, settings.encoder_layers)
 
 
+def default_recipe(trees: Sequence[Tree], settings: Settings) -> Recipe:
+    epochs, words = default_epochs(len(trees), settings), sum(len(tree.leaves()) for tree in trees)
+    if settings.encoder is not None and len(trees) <= _FEW_TREES:
+        return Recipe(epochs, 250, 0.9, 3)  # since their states would soon be learned by heart
+    if words < _MANY_WORDS:
+        return Recipe(epochs)
+    return Recipe(epochs, min(words // 1000, 4000), 0, width=192, dropout=0.15)
+
+
 def train_span_scorer(
     trees: Sequence[Tree],
     vectors: WordVectors | None,
     settings: Settings,
     before: Stage,
     jobs: int | None = None,
-) -> OnnxScorer:
-    """Train on normalised trees, on a GPU if torch has one and otherwise on one core."""
+) -> tuple[OnnxScorer, np.ndarray | None]:
+    """Train on normalised trees, on a GPU if torch has one and otherwise on one core.
+
+    Also returns any encoder's states for the trees' words, float16 [words, width].
+    """
     from parsing_ext.spans.training.contexts import Context, FrozenContext, TunedContext
     from parsing_ext.spans.training.export import export_graph
     from parsing_ext.spans.training.fitting import fit_network
@@ -45,7 +60,7 @@ def train_span_scorer(
     examples = Examples(trees, vectors)
     if not examples.inventory.labels:
         raise SynparseError("the span scorer needs trees with at least one phrase below the root")
-    context, recipe, weights = Context(), Recipe(default_epochs(len(trees), settings)), ""
+    context, recipe, weights = Context(), default_recipe(trees, settings), ""
     if settings.encoder is not None:
         from parsing_ext.spans.training.pretrained import Pretrained
 
@@ -53,10 +68,11 @@ def train_span_scorer(
         sentences, weights = [tree.words() for tree in trees], pretrained.digest()
         if settings.tune_encoder:  # under a network that is dropped: a new one does better
             tuning = Recipe(max(recipe.epochs // 4, 2), 200)
+            if recipe.batch_words > Recipe(0).batch_words:
+                tuning = recipe._replace(epochs=tuning.epochs)
             tuned = TunedContext(pretrained, sentences)
             fit_network(examples, tuned, tuning, settings.seed, before.then("tuning", weights))
         context = FrozenContext(pretrained, sentences, jobs)
-        if len(trees) <= _FEW_TREES:  # whose states would soon be learned by heart
-            recipe = Recipe(recipe.epochs, 250, 0.9, 3)
     network = fit_network(examples, context, recipe, settings.seed, before.then("scorer", weights))
-    return OnnxScorer(export_graph(network), examples.inventory, vectors, context.export())
+    scorer = OnnxScorer(export_graph(network), examples.inventory, vectors, context.export())
+    return scorer, context.states
