@@ -20,13 +20,14 @@ class Adam:
     def step(self, rate: float) -> None:
         """Change the weights in place, and clear `gradients`."""
         self.steps += 1
-        kept = np.float32(1 - rate * self._decay)
+        kept = 1 - rate * self._decay
         rate *= (1 - _SQUARE_DECAY**self.steps) ** 0.5 / (1 - _MEAN_DECAY**self.steps)
         for weights, gradient, moments in zip(
             self._weights, self.gradients, self._moments, strict=True
         ):
-            rows = (part.reshape(-1, part.shape[-1]) for part in (weights, gradient, *moments))
-            _update(*rows, np.float32(rate), kept)
+            rows = (-1, weights.shape[-1])
+            means, squares = moments.reshape(2, *rows)
+            _update(weights.reshape(rows), gradient.reshape(rows), means, squares, rate, kept)
 
 
 @kernel
@@ -50,7 +51,7 @@ def _update(
             means[row, n] += np.float32(1 - _MEAN_DECAY) * (slope - means[row, n])
             squares[row, n] += np.float32(1 - _SQUARE_DECAY) * (slope * slope - squares[row, n])
             move = means[row, n] / (np.sqrt(squares[row, n]) + np.float32(1e-6))
-            weights[row, n] = kept * weights[row, n] - rate * move
+            weights[row, n] = np.float32(kept) * weights[row, n] - np.float32(rate) * move
 
 
 def dropout(shape: tuple[int, ...], kept: float, random: np.random.Generator) -> np.ndarray:

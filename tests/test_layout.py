@@ -21,7 +21,7 @@ ROOMS = {
     ".": "treebanks embeddings parsing_ext experiments synparse",
     "treebanks": "support kernels trees text vectors formats output evalb data",
     "embeddings": "corpus files methods measures",
-    "parsing_ext": "storage grammar forests lexicon gaps spans inference training api",
+    "parsing_ext": "storage grammar forests lexicon gaps spans annotation inference training api",
     "experiments": "spec running tasks designs report",
     "synparse": "spacy cli",
 }

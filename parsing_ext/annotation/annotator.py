@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from parsing_ext.annotation.empties import from_filler, write_indices
-from parsing_ext.annotation.features import Gap, gap_rows, homes_of, link_rows, node_features
+from parsing_ext.annotation.features import Antecedent, gap_rows, homes_of, link_rows, node_features
 from parsing_ext.annotation.network import UNKNOWN, Network, Rows
 from parsing_ext.annotation.outline import HeadedOutline, Outline
+from parsing_ext.annotation.restoring import Filling, add_functions
 from parsing_ext.annotation.scheme import BARRED, Scheme
 from parsing_ext.sparse_rows import multiply
 from parsing_ext.storage.archive import Archive, Fields
-from treebanks.support.json_arrays import pack_json, unpack_json
+from treebanks.support.json_arrays import unpack_json
 from treebanks.trees.heads import HeadRules
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors
@@ -71,54 +72,20 @@ class Annotator:
         states = self.network.states(nodes, tree.leaves, inputs)
         labels = self.scheme.label_rows(tree)
         scores = multiply(states, self.network.functions) + self.scheme.function_bars[labels]
-        self._add_functions(tree, scores)
+        add_functions(tree, scores, self.scheme)
         if empties and (gaps := self.scheme.open_gaps(tree)):
             rows = self._rows(*gap_rows(tree, gaps, self.scheme.operators), len(gaps))
             scores = self.network.read(states, rows, self.network.gap, self.network.fillers)
             scores += self.scheme.filler_bars[labels[rows.reads[:, 0]]]
-            if self._fill(tree, gaps, scores):
-                self._link(tree, states)
+            Filling(tree, gaps, scores, self.scheme).apply(partial(self._link_scores, tree, states))
         for node in () if functions else plain.nodes():
             node.functions = ()
 
-    def _add_functions(self, tree: HeadedOutline, scores: np.ndarray) -> None:
-        """The surest nodes choose first, so that a clause gets one subject."""
-        sets, unique = self.scheme.functions, self.scheme.unique
-        best, margins = scores.argmax(1).tolist(), np.diff(np.sort(scores)[:, -2:])[:, 0]
-        taken: set[tuple[int, str]] = set()
-        for node in np.argsort(-margins, kind="stable").tolist():
-            tags = sets[best[node]]
-            if not unique.isdisjoint(tags):
-                parent, order = tree.parent[node], np.argsort(-scores[node], kind="stable")
-                allowed = (sets[n] for n in order if scores[node, n] > BARRED / 2)
-                free = (s for s in allowed if taken.isdisjoint((parent, tag) for tag in s))
-                tags = next(free, ())
-                taken.update((parent, tag) for tag in unique.intersection(tags))
-            if tags:
-                tree.nodes[node].functions = tags
-
-    def _fill(self, tree: HeadedOutline, gaps: list[Gap], scores: np.ndarray) -> bool:
-        """Whether any gap was filled."""
-        best, margins = scores.argmax(1), scores.max(1) - scores[:, 0]
-        chosen = sorted(np.flatnonzero(best).tolist(), key=lambda row: -margins[row])
-        for row in chosen:
-            parent, right = tree.nodes[gaps[row].parent], tree.nodes[gaps[row].right]
-            new, children = from_filler(self.scheme.fillers[best[row]]), list(parent.children)
-            taken = self.scheme.unique.intersection(t for c in children for t in c.functions)
-            if all(taken.isdisjoint(node.functions) for node in new):
-                place = next((n for n, c in enumerate(children) if c is right), len(children))
-                parent.children = [*children[:place], *new, *children[place:]]
-        return bool(chosen)
-
-    def _link(self, tree: HeadedOutline, states: np.ndarray) -> None:
-        whole, network, pairs = Outline(tree.nodes[1]), self.network, []
-        homes = homes_of(whole, {id(node): number for number, node in enumerate(tree.nodes)})
-        for leaf, node in enumerate(whole.nodes):
-            if node.empty and (found := self.scheme.antecedents(whole, leaf)):
-                rows = self._rows(*link_rows(whole, leaf, found, tree, homes), len(found) + 1)
-                if best := network.read(states, rows, network.pair, network.link)[:, 0].argmax():
-                    pairs.append((leaf, found[best - 1].node))
-        write_indices(whole, pairs, self.scheme.sharing)
+    def _link_scores(
+        self, tree: HeadedOutline, states: np.ndarray, whole: Outline, leaf: int, found: Sequence[Antecedent], homes: list[int]
+    ) -> np.ndarray:
+        rows = self._rows(*link_rows(whole, leaf, found, tree, homes), len(found) + 1)
+        return self.network.read(states, rows, self.network.pair, self.network.link)[:, 0]
 
 
 def word_inputs(vectors: WordVectors | None, spelled: Spelled) -> np.ndarray:

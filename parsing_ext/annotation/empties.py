@@ -14,11 +14,33 @@ from typing import NamedTuple
 from parsing_ext.annotation.outline import NOBODY, Outline
 from treebanks.trees.tree import Tree, from_spans, rebuild
 
-# What stands in one gap between children. For each node, parents first: the row after its last
-# descendant, its label, its function tags, and its word without an index.
-Filler = tuple[tuple[int, str, tuple[str, ...], str | None], ...]
-
 _POINTING = re.compile(r"(.+)-(\d{1,9})")
+
+
+class Filler(NamedTuple):
+    """What stands in one gap between children."""
+
+    # For each node, parents first: the row after its last descendant, its label, its function
+    # tags, and its word without an index.
+    rows: tuple[tuple[int, str, tuple[str, ...], str | None], ...] = ()
+    outside: bool = False  # as in (NP (NP It) (SBAR *EXP*)), where a plain tree has one NP
+
+    @staticmethod
+    def of(tops: Iterable[Tree], outside: bool) -> "Filler":
+        nodes = enumerate(node for top in tops for node in top.nodes())
+        rows = (
+            (row + len(list(node.nodes())), node.label, node.functions, node.word and bare_word(node))
+            for row, node in nodes
+        )
+        return Filler(tuple(rows), outside)
+
+    def build(self) -> list[Tree]:
+        nodes = []
+        for row, (end, label, functions, word) in enumerate(self.rows):
+            node = Tree(label, (), word)
+            node.functions, node.empty = functions, word is not None
+            nodes.append((row, end, node))
+        return from_spans(nodes)
 
 
 class Link(NamedTuple):
@@ -42,36 +64,24 @@ def carrier(outline: Outline, leaf: int) -> int:
     return parent if alone else leaf
 
 
-def without_empties(tree: Tree, keep_functions: bool = False) -> Tree:
+def without_empties(tree: Tree, as_parsed: bool = False) -> Tree:
+    """A plain copy; or `as_parsed`, with its function tags and no label twice over a span."""
+
     def make(node: Tree, children: list[Tree | None]) -> Tree | None:
         kept = [child for child in children if child is not None]
         if node.empty or not (kept or node.word):
             return None
         copy = Tree(node.label, kept or (), node.word)
-        if keep_functions and node.functions:
+        if as_parsed:
             copy.functions = node.functions
+            if len(kept) == 1 and kept[0].label == node.label and kept[0].word is None:
+                copy.children = kept[0].children
+                copy.functions = tuple(dict.fromkeys(node.functions + kept[0].functions))
         return copy
 
     plain = rebuild(tree, make)
     assert plain is not None
     return plain
-
-
-def to_filler(tops: Iterable[Tree]) -> Filler:
-    nodes = enumerate(node for top in tops for node in top.nodes())
-    return tuple(
-        (row + len(list(node.nodes())), node.label, node.functions, node.word and bare_word(node))
-        for row, node in nodes
-    )
-
-
-def from_filler(filler: Filler) -> list[Tree]:
-    rows = []
-    for row, (end, label, functions, word) in enumerate(filler):
-        node = Tree(label, (), word)
-        node.functions, node.empty = functions, word is not None
-        rows.append((row, end, node))
-    return from_spans(rows)
 
 
 def find_links(whole: Outline) -> dict[int, Link]:
@@ -96,7 +106,7 @@ def write_indices(
     whole: Outline, pairs: Sequence[tuple[int, int]], sharing: Collection[str]
 ) -> None:
     """Number the antecedents of (leaf, antecedent) pairs. `sharing` are words of the second way."""
-    nodes, joined = whole.nodes, {}
+    nodes, joined = whole.nodes, dict[int, int]()
 
     def top(node: int) -> int:
         while joined.get(node, NOBODY):

@@ -120,7 +120,7 @@ def _phrase_features(
     return [*found, "O", ""]
 
 
-class Candidate(NamedTuple):
+class Antecedent(NamedTuple):
     """A possible antecedent; NOBODY is one too."""
 
     node: int
@@ -134,7 +134,7 @@ def trace_kind(whole: Outline, leaf: int) -> str:
     return f"{whole.nodes[carrier(whole, leaf)].label} {bare_word(whole.nodes[leaf])}"
 
 
-def candidates(whole: Outline, leaf: int) -> Iterator[Candidate]:
+def candidates(whole: Outline, leaf: int) -> Iterator[Antecedent]:
     """Nearest first."""
     nodes, trace, below = whole.nodes, trace_kind(whole, leaf), carrier(whole, leaf)
     rises, label = "", ""
@@ -144,13 +144,13 @@ def candidates(whole: Outline, leaf: int) -> Iterator[Candidate]:
         if nodes[common].label != label:
             label = nodes[common].label
             rises += f" {label}"
-        yield Candidate(common, common, rises, "", f"{trace} {label} 0")
+        yield Antecedent(common, common, rises, "", f"{trace} {label} 0")
         sisters = sorted(whole.children[common], key=lambda sister: abs(sister - below))
         level = [(sister, "") for sister in sisters[1:]]
         for steps in range(1, _MOST_STEPS + 1):
             for node, falls in level:
                 kind = f"{trace} {nodes[node].label} {steps if node > leaf else -steps}"
-                yield Candidate(node, common, rises, falls, kind)
+                yield Antecedent(node, common, rises, falls, kind)
             level = [
                 (child, f"{falls} {nodes[node].label}")
                 for node, falls in level
@@ -160,7 +160,7 @@ def candidates(whole: Outline, leaf: int) -> Iterator[Candidate]:
 
 
 def link_rows(
-    whole: Outline, leaf: int, found: Sequence[Candidate], tree: HeadedOutline, homes: list[int]
+    whole: Outline, leaf: int, found: Sequence[Antecedent], tree: HeadedOutline, homes: list[int]
 ) -> tuple[list[str], list[int]]:
     """As `gap_rows`, for NOBODY and then each candidate. `homes` maps `whole`'s nodes to `tree`."""
     nodes, own = whole.nodes, carrier(whole, leaf)

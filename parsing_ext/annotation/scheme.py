@@ -1,16 +1,18 @@
 """What a treebank's annotation allows. The network chooses only among these."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from parsing_ext.annotation.empties import Filler, from_filler
-from parsing_ext.annotation.features import Candidate, Gap, candidates, gap_sides, gaps_of
+from parsing_ext.annotation.empties import Filler
+from parsing_ext.annotation.features import Antecedent, Gap, candidates, gap_sides, gaps_of, trace_kind
 from parsing_ext.annotation.outline import HeadedOutline, Outline
 from parsing_ext.storage.archive import Archive, Fields, require
 from treebanks.kernels.simd import padded
+from treebanks.trees.tree import ROOT, Tree
 
 BARRED = -1e9  # added to a score
 _SETS = ("unique", "sides", "operators", "kinds", "sharing", "bound")
@@ -25,7 +27,7 @@ class Scheme:
     unique: set[str]  # function tags that two sisters do not share
     sides: set[str]  # `gap_sides` of the gaps that are ever filled
     operators: set[str]  # labels that are nearly always antecedents, such as WHNP
-    kinds: set[str]  # of `Candidate`s
+    kinds: set[str]  # of `Antecedent`s
     sharing: set[str]  # traces whose index is on their label
     bound: set[str]  # `trace_kind`s that nearly always have an antecedent
 
@@ -39,13 +41,13 @@ class Scheme:
         archive = archive.part("scheme")
         scheme = Scheme(
             list(map(_strings, archive["functions"])),
-            [tuple(map(_row, filler)) for filler in archive["fillers"]],
+            [Filler(tuple(map(_row, rows)), bool(side)) for rows, side in archive["fillers"]],
             dict(archive["label_functions"]),
             dict(archive["label_fillers"]),
             *(set(archive.strings(name)) for name in _SETS),
         )
-        require(scheme.functions[0] == scheme.fillers[0] == () and scheme._bars, "scheme")
-        phrases = (p for f in scheme.fillers for top in from_filler(f) for p in top.phrases())
+        require(scheme.functions[0] == scheme.fillers[0].rows == () and scheme._bars, "scheme")
+        phrases = (p for f in scheme.fillers for top in f.build() for p in top.phrases())
         require(all(phrase.children for phrase in phrases), "fillers")
         return scheme
 
@@ -79,7 +81,22 @@ class Scheme:
     def open_gaps(self, tree: HeadedOutline) -> list[Gap]:
         return [gap for gap in gaps_of(tree) if self.sides.issuperset(gap_sides(tree, gap))]
 
-    def antecedents(self, whole: Outline, leaf: int) -> list[Candidate]:
+    def traces_of(self, operator: str) -> list[int]:
+        """The fillers that are a trace of this label."""
+        return self._traces.get(operator, [])
+
+    @cached_property
+    def _traces(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for number, filler in enumerate(self.fillers):
+            whole = Outline(Tree(ROOT, filler.build()))
+            own = {trace_kind(whole, n) for n, node in enumerate(whole.nodes) if node.empty}
+            links = (kind.split(" ") for kind in self.kinds)
+            for operator in {link[-2] for link in links if " ".join(link[:-2]) in own & self.bound}:
+                found[operator].append(number)
+        return dict(found)
+
+    def antecedents(self, whole: Outline, leaf: int) -> list[Antecedent]:
         return [found for found in candidates(whole, leaf) if found.kind in self.kinds]
 
 

@@ -65,7 +65,7 @@ def torch():
 
 def train(trees, vectors, epochs, seed=1):
     with mock.patch("parsing_ext.spans.training.train.default_epochs", return_value=epochs):
-        return train_span_scorer(trees, vectors, Settings(seed=seed), Stage())
+        return train_span_scorer(trees, vectors, Settings(seed=seed), Stage())[0]
 
 
 @pytest.fixture(scope="module")

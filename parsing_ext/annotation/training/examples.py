@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsing_ext.annotation.empties import Filler
 from parsing_ext.annotation.features import (
     GAP_FEATURES,
     GAP_READS,
@@ -30,17 +31,17 @@ class Cases(NamedTuple):
 
     features: np.ndarray  # [cases, slots]
     reads: np.ndarray  # [cases, n]
-    answers: np.ndarray  # [cases, 2]: see `Example`
+    answers: np.ndarray  # [cases, 2]: see `TreeCases`
 
 
-class Example(NamedTuple):
+class TreeCases(NamedTuple):
     nodes: Cases  # with a row of the scheme's bars, and the right set of function tags
     gaps: Cases  # likewise, and the right filler
     links: Cases  # with whether it is a trace's first candidate, and whether it is right
     words: np.ndarray  # int32 [nodes]: the word's place in the treebank, from 1; 0 for a phrase
 
 
-class Examples:
+class Casebook:
     def __init__(self, golds: Sequence[Gold], scheme: Scheme) -> None:
         self._scheme = scheme
         self._functions = {tags: number for number, tags in enumerate(scheme.functions)}
@@ -62,7 +63,7 @@ class Examples:
         self.features = [names[old] for old in kept]
         self.counts = np.append(0, counts[kept]).astype(np.float32)  # [features + 1]
 
-    def _example(self, gold: Gold) -> Example:
+    def _example(self, gold: Gold) -> TreeCases:
         tree, scheme = gold.tree, self._scheme
         labels, words = scheme.label_rows(tree), np.zeros(len(tree.nodes), np.int32)
         words[tree.leaves] = [next(self._places) for _ in tree.leaves]
@@ -72,10 +73,10 @@ class Examples:
             np.array(tree.relatives(), np.int32).T,
             np.array([labels, tags], np.int32).T,
         )
-        return Example(nodes, self._gaps(gold, labels), self._links(gold), words)
+        return TreeCases(nodes, self._gaps(gold, labels), self._links(gold), words)
 
     def _gaps(self, gold: Gold, labels: np.ndarray) -> Cases:
-        fillers = {gap: gold.fillers.get(gap, ()) for gap in self._scheme.open_gaps(gold.tree)}
+        fillers = {gap: gold.fillers.get(gap, Filler()) for gap in self._scheme.open_gaps(gold.tree)}
         gaps = [gap for gap, filler in fillers.items() if filler in self._fillers]
         features, reads = gap_rows(gold.tree, gaps, self._scheme.operators)
         answers = [(labels[gap.parent], self._fillers[fillers[gap]]) for gap in gaps]
@@ -83,7 +84,7 @@ class Examples:
         return Cases(numbered, _table(reads, GAP_READS), _table(answers, 2))
 
     def _links(self, gold: Gold) -> Cases:
-        features, reads, answers = [], [], []
+        features, reads, answers = [], [], list[tuple[int, bool]]()
         for leaf in gold.empties:
             found, link = self._scheme.antecedents(gold.whole, leaf), gold.links.get(leaf)
             right = [(0, link is not None and each.node in link.antecedents) for each in found]
@@ -103,7 +104,7 @@ def _table(values: Sequence[object], columns: int) -> np.ndarray:
     return np.array(values, np.int32).reshape(-1, columns)
 
 
-def join(examples: Sequence[Example]) -> Example:
+def join(examples: Sequence[TreeCases]) -> TreeCases:
     """One example of several trees."""
     firsts = np.cumsum([0, *(len(example.words) for example in examples[:-1])], dtype=np.int32)
 
@@ -113,4 +114,4 @@ def join(examples: Sequence[Example]) -> Example:
         return Cases(features, reads + shifts[:, None], answers)
 
     nodes, gaps, links, words = zip(*examples, strict=True)
-    return Example(joined(nodes), joined(gaps), joined(links), np.concatenate(words))
+    return TreeCases(joined(nodes), joined(gaps), joined(links), np.concatenate(words))

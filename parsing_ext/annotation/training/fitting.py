@@ -1,8 +1,7 @@
 """Fitting the annotator's network to gold trees: Adam, with dropout."""
 
 import math
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -10,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from parsing_ext.annotation.annotator import Annotator, Spelled, word_inputs
 from parsing_ext.annotation.network import UNKNOWN, Network, gather
 from parsing_ext.annotation.scheme import Scheme
-from parsing_ext.annotation.training.examples import Cases, Example, Examples, join
+from parsing_ext.annotation.training.examples import Cases, TreeCases, Casebook, join
 from parsing_ext.annotation.training.gold import Gold, learn_scheme
 from parsing_ext.descent import Adam, dropout
 from parsing_ext.sparse_rows import SparseRows, grouping, softmax
@@ -21,12 +20,11 @@ from treebanks.trees.heads import HeadRules
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors
 
-E = lambda k, v: type(v)(os.environ.get(k, v))
-_WIDTH = E("WIDTH", 64)
-_RATE, _DECAY = E("RATE", 0.005), E("DECAY", 0.3)
-_KEPT = E("KEPT", 0.8)  # by dropout
+_WIDTH = 64
+_RATE, _DECAY = 0.005, 0.3
+_KEPT = 0.8  # by dropout
 _SHOWN, _RARE = 0.6, 10  # a feature with so many uses is shown half as often as a common one
-_INPUT_LENGTH = E("GAIN", 6.0)  # of a word's vector and states, once they are centred
+_INPUT_LENGTH = 6.0  # of a word's vector and states, once they are centred
 _WITHOUT_INPUTS = 0.1  # of words, so that the network can do without
 
 
@@ -42,7 +40,7 @@ def learn_annotation(
         return None
     golds = [Gold(tree, heads) for tree in trees]
     scheme, words = learn_scheme(golds), [word for gold in golds for word in gold.tree.spelled]
-    examples = Examples(golds, scheme)
+    examples = Casebook(golds, scheme)
     del golds
     inputs, centre, scale = _standard_inputs(words, vectors, states)
     with threadpool_limits(1):  # BLAS sums in an order that depends on its threads
@@ -71,7 +69,7 @@ def _standard_inputs(
 
 
 def _descend(
-    data: Examples, scheme: Scheme, vectors: np.ndarray, random: np.random.Generator
+    data: Casebook, scheme: Scheme, vectors: np.ndarray, random: np.random.Generator
 ) -> Network:
     sizes = len(data.counts), vectors.shape[1], len(scheme.functions), len(scheme.fillers)
     network = Network(
@@ -82,10 +80,10 @@ def _descend(
     )
     network.embeddings[UNKNOWN] = 0
     nodes = sum(len(example.words) for example in data.examples)
-    epochs = E("EPOCHS", 0) or round(min(max(8 * (75_000 / nodes) ** 0.4, 3), 30))
-    batches = math.ceil(E("B", 1.0) * math.sqrt(nodes))
+    epochs = round(min(max(8 * (75_000 / nodes) ** 0.4, 3), 30))
+    batches = math.ceil(math.sqrt(nodes))
     adam, shown = Adam(network, _DECAY), _SHOWN * data.counts / (data.counts + _RARE)
-    step = _Step(network, Network(*adam.gradients), shown, random)
+    step = _Descent(network, Network(*adam.gradients), shown, random)
     with task("Learning the annotation", epochs) as advance:
         for _ in range(epochs):
             order = random.permutation(len(data.examples))
@@ -97,7 +95,7 @@ def _descend(
     return network
 
 
-class _Step:
+class _Descent:
     """The gradient of one batch's negative log-likelihood."""
 
     def __init__(
@@ -106,7 +104,7 @@ class _Step:
         self._network, self._shown, self._random = network, shown, random
         self.gradient = gradient
 
-    def learn(self, batch: Example, scheme: Scheme, word_vectors: np.ndarray) -> None:
+    def learn(self, batch: TreeCases, scheme: Scheme, word_vectors: np.ndarray) -> None:
         network, gradient, reads = self._network, self.gradient, batch.nodes.reads
         bag = self._bag(batch.nodes)
         vectors = word_vectors[batch.words] * dropout(
@@ -147,7 +145,14 @@ class _Step:
         gradient.vector[:] = vectors.T @ back
         bag.add_transposed_times(back, gradient.embeddings)
 
-    def _read(self, states, cases, hidden, output, errors_of):
+    def _read(
+        self,
+        states: np.ndarray,
+        cases: Cases,
+        hidden: str,
+        output: str,
+        errors_of: Callable[[np.ndarray], np.ndarray],
+    ) -> np.ndarray:
         """The gradient of the states, through one reader."""
         network, bag, inputs = self._network, self._bag(cases), gather(states, cases.reads)
         units = bag.times(network.embeddings) + inputs @ getattr(network, hidden)

@@ -2,19 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import count, groupby
 
 from parsing_ext.annotation.empties import (
     Filler,
     bare_word,
     find_links,
-    to_filler,
     without_empties,
 )
 from parsing_ext.annotation.features import (
     Gap,
     candidates,
     gap_sides,
-    homes_of,
     tagged_label,
     trace_kind,
 )
@@ -33,28 +32,40 @@ class Gold:
         spoken = [node.word is not None and not node.empty for node in whole.nodes]
         for node in range(len(spoken) - 1, 1, -1):
             spoken[whole.parent[node]] |= spoken[node]
-        kept = [node for node, has_words in zip(whole.nodes, spoken, strict=True) if has_words]
-        self.homes = homes = homes_of(whole, {id(node): n for n, node in enumerate(kept, 1)})
+        self.homes, kept = [NOBODY], count(1)  # as in `homes_of`
+        for node, parent in enumerate(whole.parent[1:], 1):
+            repeats = (
+                whole.nodes[node].label == whole.nodes[parent].label
+                and whole.children[node]
+                and sum(spoken[sister] for sister in whole.children[parent]) == 1
+            )
+            self.homes.append(next(kept) if spoken[node] and not repeats else self.homes[parent])
         self.empties = [number for number, node in enumerate(whole.nodes) if node.empty]
         self.links = find_links(whole) if self.empties else {}
         self.fillers: dict[Gap, Filler] = {}
-        for parent in {whole.parent[n] for n in range(2, len(spoken)) if not spoken[n]}:
-            left, run = NOBODY, []
-            for child in [*whole.children[parent], NOBODY] if spoken[parent] else ():
-                if child and not spoken[child]:
-                    run.append(whole.nodes[child])
-                    continue
-                if run:
-                    self.fillers[Gap(homes[parent], left, homes[child])] = to_filler(run)
-                left, run = homes[child], []
+        for parent in sorted({whole.parent[n] for n in range(2, len(spoken)) if not spoken[n]}):
+            if spoken[parent]:
+                self._find_fillers(parent, spoken)
+
+    def _find_fillers(self, parent: int, spoken: list[bool]) -> None:
+        home, children = self.homes[parent], self.whole.children[parent]
+        outside = any(spoken[child] and self.homes[child] == home for child in children)
+        plain, place = [NOBODY, *self.tree.children[home], NOBODY], 0
+        for has_words, run in groupby(children, spoken.__getitem__):
+            nodes = [self.whole.nodes[child] for child in run]
+            if has_words:
+                place += len(plain) - 2 if outside else len(nodes)
+            else:
+                self.fillers[Gap(home, *plain[place : place + 2])] = Filler.of(nodes, outside)
 
 
 def learn_scheme(golds: Sequence[Gold]) -> Scheme:
     uses = Counter((n.label, n.functions) for gold in golds for n in gold.tree.nodes[1:])
     functions = sorted({(), *(tags for _, tags in uses)})
     counts = Counter(filler for gold in golds for filler in gold.fillers.values())
-    fillers = {f: n for n, f in enumerate([(), *(f for f in counts if counts[f] >= _LEAST)])}
-    label_functions, label_fillers, sides = defaultdict(list), defaultdict(lambda: {0}), set()
+    fillers = {f: n for n, f in enumerate([Filler(), *(f for f in counts if counts[f] >= _LEAST)])}
+    label_functions, sides = defaultdict(list), set[str]()
+    label_fillers: dict[str, set[int]] = defaultdict(lambda: {0})
     for label, tags in uses:
         label_functions[label].append(functions.index(tags))
     for gold in golds:
@@ -79,7 +90,7 @@ def learn_scheme(golds: Sequence[Gold]) -> Scheme:
         unique=_mostly(_alone_among_sisters(golds), 0.98),
         sides=sides,
         operators=_mostly(((tagged_label(node), node.index is not None) for node in nodes), 0.7),
-        kinds={kind for kind, count in kinds.items() if count >= _LEAST},
+        kinds={kind for kind, uses in kinds.items() if uses >= _LEAST},
         sharing=_mostly(((bare_word(w.nodes[n]), link.shared) for w, n, link in links), 0.5, 1),
         bound=_mostly(((trace_kind(g.whole, leaf), leaf in g.links) for g, leaf in traces), 0.9),
     )
@@ -94,5 +105,5 @@ def _alone_among_sisters(golds: Sequence[Gold]) -> Iterable[tuple[str, bool]]:
 def _mostly(cases: Iterable[tuple[str, bool]], share: float, least: int = 10) -> set[str]:
     """The names that are true at least `least` times, and in more than this share of cases."""
     counts = Counter(cases)
-    true = {name: count for (name, holds), count in counts.items() if holds and count >= least}
-    return {name for name, count in true.items() if count > share * (count + counts[name, False])}
+    true = {name: n for (name, holds), n in counts.items() if holds and n >= least}
+    return {name for name, n in true.items() if n > share * (n + counts[name, False])}
