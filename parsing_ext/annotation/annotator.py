@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsing_ext.annotation.empties import from_filler, write_indices
-from parsing_ext.annotation.features import Antecedent, gap_rows, homes_of, link_rows, node_features
+from parsing_ext.annotation.features import Antecedent, gap_rows, link_rows, node_features
 from parsing_ext.annotation.network import UNKNOWN, Network, Rows
 from parsing_ext.annotation.outline import HeadedOutline, Outline
 from parsing_ext.annotation.restoring import Filling, add_functions
-from parsing_ext.annotation.scheme import BARRED, Scheme
+from parsing_ext.annotation.scheme import Scheme
 from parsing_ext.sparse_rows import multiply
 from parsing_ext.storage.archive import Archive, Fields
 from treebanks.support.json_arrays import unpack_json
@@ -82,7 +81,13 @@ class Annotator:
             node.functions = ()
 
     def _link_scores(
-        self, tree: HeadedOutline, states: np.ndarray, whole: Outline, leaf: int, found: Sequence[Antecedent], homes: list[int]
+        self,
+        tree: HeadedOutline,
+        states: np.ndarray,
+        whole: Outline,
+        leaf: int,
+        found: Sequence[Antecedent],
+        homes: list[int],
     ) -> np.ndarray:
         rows = self._rows(*link_rows(whole, leaf, found, tree, homes), len(found) + 1)
         return self.network.read(states, rows, self.network.pair, self.network.link)[:, 0]

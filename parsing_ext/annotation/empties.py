@@ -29,7 +29,12 @@ class Filler(NamedTuple):
     def of(tops: Iterable[Tree], outside: bool) -> "Filler":
         nodes = enumerate(node for top in tops for node in top.nodes())
         rows = (
-            (row + len(list(node.nodes())), node.label, node.functions, node.word and bare_word(node))
+            (
+                row + len(list(node.nodes())),
+                node.label,
+                node.functions,
+                node.word and bare_word(node),
+            )
             for row, node in nodes
         )
         return Filler(tuple(rows), outside)

@@ -77,7 +77,7 @@ class Filling:
         return True
 
     def _insert(self) -> None:
-        tree, nothing = self._tree, (Filler(), [])
+        tree, nothing = self._tree, (Filler(), list[Tree]())
         for parent in self._changed:
             phrase, children = tree.nodes[parent], tree.children[parent]
             inside: list[Tree] = []
@@ -114,7 +114,9 @@ class Filling:
             if number in served or tagged_label(node) not in scheme.operators:
                 continue
             clause = self._numbers.get(id(whole.nodes[whole.parent[number]]), 0)
-            rows = [n for n, gap in enumerate(self._gaps) if clause < gap.parent <= tree.last[clause]]
+            rows = [
+                n for n, gap in enumerate(self._gaps) if clause < gap.parent <= tree.last[clause]
+            ]
             fillers = scheme.traces_of(node.label)
             odds = self._odds[np.ix_(rows, fillers)]
             for cell in np.argsort(-odds, None, "stable")[: (odds > -_MOST_FORCED).sum()]:

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from parsing_ext.annotation.empties import Filler
-from parsing_ext.annotation.features import Antecedent, Gap, candidates, gap_sides, gaps_of, trace_kind
+from parsing_ext.annotation.features import (
+    Antecedent,
+    Gap,
+    candidates,
+    gap_sides,
+    gaps_of,
+    trace_kind,
+)
 from parsing_ext.annotation.outline import HeadedOutline, Outline
 from parsing_ext.storage.archive import Archive, Fields, require
 from treebanks.kernels.simd import padded

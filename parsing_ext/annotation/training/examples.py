@@ -76,7 +76,9 @@ class Casebook:
         return TreeCases(nodes, self._gaps(gold, labels), self._links(gold), words)
 
     def _gaps(self, gold: Gold, labels: np.ndarray) -> Cases:
-        fillers = {gap: gold.fillers.get(gap, Filler()) for gap in self._scheme.open_gaps(gold.tree)}
+        fillers = {
+            gap: gold.fillers.get(gap, Filler()) for gap in self._scheme.open_gaps(gold.tree)
+        }
         gaps = [gap for gap, filler in fillers.items() if filler in self._fillers]
         features, reads = gap_rows(gold.tree, gaps, self._scheme.operators)
         answers = [(labels[gap.parent], self._fillers[fillers[gap]]) for gap in gaps]

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from parsing_ext.annotation.annotator import Annotator, Spelled, word_inputs
 from parsing_ext.annotation.network import UNKNOWN, Network, gather
 from parsing_ext.annotation.scheme import Scheme
-from parsing_ext.annotation.training.examples import Cases, TreeCases, Casebook, join
+from parsing_ext.annotation.training.examples import Casebook, Cases, TreeCases, join
 from parsing_ext.annotation.training.gold import Gold, learn_scheme
 from parsing_ext.descent import Adam, dropout
 from parsing_ext.sparse_rows import SparseRows, grouping, softmax
