@@ -70,7 +70,11 @@ def cases(data: Path) -> Iterator[tuple[str, str]]:
         options += f" --embeddings {vectors}" * (lexicon != "counts")
         yield f"train {lexicon}", f"train train.mrg {options}"
         yield f"parse {lexicon}", f"parse tokens --input tokens --model {lexicon}.model"
-    formats = [f"--format {name}" for name in ("pretty", "jsonl", "svg")]
+    yield (
+        "parse --format psd",
+        "parse tokens --input tokens --model counts.model --format psd --review list",
+    )
+    formats = [f"--format {name}" for name in ("pretty", "jsonl", "csv", "svg")]
     for options in ("", "--fast", "--k-best 10", *formats):
         yield f"parse {options}".strip(), f"parse tokens --input tokens {options}"
     yield "tokenise", f"-c {LIBRARY}list(synparse.Parser.load().tokeniser.sentences({TEXT}))"

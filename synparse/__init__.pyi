@@ -13,6 +13,7 @@ from experiments.study import plan_study as plan_study
 from experiments.study import run_study as run_study
 from parsing_ext.api.parse_tree import ParseTree as ParseTree
 from parsing_ext.api.parser import Parser as Parser
+from parsing_ext.api.parser import least_sure as least_sure
 from parsing_ext.api.train import cross_validate as cross_validate
 from parsing_ext.api.train import train_parser as train_parser
 from synparse.spacy.spans import add_spacy_extensions as add_spacy_extensions
@@ -27,6 +28,8 @@ from treebanks.evalb.bootstrap import paired_bootstrap as paired_bootstrap
 from treebanks.evalb.program.report import evalb_report as evalb_report
 from treebanks.evalb.scoring import evalb as evalb
 from treebanks.formats.read_tagged import count_tags as count_tags
+from treebanks.output.phrases import Phrase as Phrase
+from treebanks.output.review import Doubt as Doubt
 from treebanks.support.errors import SynparseError as SynparseError
 from treebanks.support.progress import show_progress as show_progress
 from treebanks.support.version import __version__ as __version__

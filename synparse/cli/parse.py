@@ -6,18 +6,8 @@ from typing import Annotated
 
 import typer
 
-from synparse.cli.options import Encoding, Jobs, Sections, SkipInvalid
-from treebanks.support.errors import SynparseError
-from treebanks.support.files import (
-    DEFAULT_ENCODING,
-    STANDARD_STREAM,
-    check_output,
-    plain_suffix,
-    write_text,
-)
-
-_FORMAT_BY_SUFFIX = {".svg": "svg", ".jsonl": "jsonl"}
-_OTHER_SUFFIXES = (".json", ".pdf", ".png")  # which brackets would belie
+from synparse.cli.options import Encoding, Jobs, Sections
+from treebanks.support.files import DEFAULT_ENCODING, STANDARD_STREAM, check_output
 
 
 def command(
@@ -28,18 +18,42 @@ def command(
         Path | None, typer.Option(help="A model file.", show_default="the bundled English model")
     ] = None,
     kind: Annotated[
-        str, typer.Option("--input", help="text, lines, tokens, tagged, trees or jsonl.")
+        str, typer.Option("--input", help="text, lines, tokens, tagged, trees, jsonl or records.")
     ] = "text",
+    text_field: Annotated[
+        str | None, typer.Option(help="The records' field to parse.", show_default="text")
+    ] = None,
     layout: Annotated[
         str | None,
         typer.Option(
             "--format",
-            help="ptb, pretty, jsonl or svg.",
-            show_default="what --output's name says, or ptb",
+            help="ptb, pretty, psd, jsonl, csv or svg.",
+            show_default="what --output's name says; else ptb, or jsonl for records",
         ),
     ] = None,
     output: Annotated[
         Path | None, typer.Option(help="The file to write.", show_default="standard output")
+    ] = None,
+    phrases: Annotated[
+        list[str] | None,
+        typer.Option(help="The labels that csv and jsonl list, such as NP,S.", show_default="all"),
+    ] = None,
+    labels: Annotated[
+        str | None,
+        typer.Option(
+            help="plain, or full: with function tags.", show_default="plain; full for psd"
+        ),
+    ] = None,
+    empties: Annotated[
+        bool | None,
+        typer.Option(
+            "--empties/--no-empties",
+            help="Restore traces and other empty elements.",
+            show_default="only for psd",
+        ),
+    ] = None,
+    review: Annotated[
+        Path | None, typer.Option(help="Also write a table of the sentences, least sure first.")
     ] = None,
     k_best: Annotated[int, typer.Option(help="Trees for each sentence, with scores.")] = 1,
     fast: Annotated[
@@ -47,7 +61,10 @@ def command(
     ] = False,
     decoder: Annotated[str, typer.Option(help="brackets or max-rule.")] = "brackets",
     sections: Sections = None,
-    skip_invalid: SkipInvalid = False,
+    skip_invalid: Annotated[
+        bool,
+        typer.Option("--skip-invalid", help="Leave out malformed input, and list it on stderr."),
+    ] = False,
     jobs: Jobs = None,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
@@ -55,29 +72,28 @@ def command(
 
     Example: echo "Owls hunt mice." | synparse parse
     """
-    check_output(output, [file, model or Path(__file__).parent.with_name("english.model")])
-    suffix = plain_suffix(output or STANDARD_STREAM)
-    if layout is None and suffix in _OTHER_SUFFIXES:
-        raise SynparseError(f"{output}: no format writes {suffix}; use .svg, .jsonl or --format")
-    layout = layout or _FORMAT_BY_SUFFIX.get(suffix, "ptb")
+    for written in [output, review] if review else [output]:
+        check_output(written, [file, model or Path(__file__).parent.with_name("english.model")])
     if str(file) == STANDARD_STREAM and sys.stdin.isatty():
         jobs = 1  # threads read ahead, and a person waits for each tree before typing more
 
-    from parsing_ext.api.parser import Parser, analyse
-    from parsing_ext.inference.engine import Options
-    from synparse.cli.parse_report import reported
-    from treebanks.formats.read_sentences import read_sentences
-    from treebanks.output.write_parses import write_parses
+    from parsing_ext.api.parser import Parser
 
-    parser = Parser.load(model)
-    sentences = read_sentences(
+    Parser.load(model).parse_file(
         file,
-        kind,
-        parser.tokeniser,
+        output or STANDARD_STREAM,
+        input=kind,
+        format=layout,
+        text_field=text_field,
+        phrases=phrases or (),
+        review=review,
+        k_best=k_best,
         encoding=encoding,
         sections=sections,
         skip_invalid=skip_invalid,
+        jobs=jobs,
+        fast=fast,
+        decoder=decoder,
+        labels=labels,
+        empties=empties,
     )
-    parses = analyse(parser, sentences, Options(k_best, fast, decoder), jobs)
-    with write_text(output) as stream:
-        write_parses(reported(parses, not stream.isatty()), stream, layout, k_best=k_best)

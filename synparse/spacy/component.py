@@ -15,24 +15,34 @@ if TYPE_CHECKING:
     from parsing_ext.api.parser import Parser
 
 _MODEL_FILE = "parser.model"
+_DEFAULTS = {"model": None, "fast": False, "jobs": 1, "labels": "plain", "empties": False}
 
 
-@Language.factory("synparse", default_config={"model": None, "fast": False, "jobs": 1})
+@Language.factory("synparse", default_config=_DEFAULTS)
 def make_component(
-    nlp: Language, name: str, model: str | None, fast: bool, jobs: int | None
+    nlp: Language,
+    name: str,
+    model: str | None,
+    fast: bool,
+    jobs: int | None,
+    labels: str,
+    empties: bool,
 ) -> "Component":
-    return Component(model, fast, jobs)
+    return Component(model, fast, jobs, labels, empties)
 
 
 class Component:
     """Parses each sentence over spaCy's own tokens, less those that are only space."""
 
-    def __init__(self, model: str | None, fast: bool, jobs: int | None) -> None:
+    def __init__(
+        self, model: str | None, fast: bool, jobs: int | None, labels: str, empties: bool
+    ) -> None:
         self.model, self.fast, self.jobs = model, fast, jobs
+        self.labels, self.empties = labels, empties
         add_spacy_extensions()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update(_DEFAULTS | state)
         add_spacy_extensions()
 
     @cached_property
@@ -51,7 +61,8 @@ class Component:
             self._mark_sentences(doc)
         spans = list(doc.sents)
         sentences = [Sentence([t.text for t in span if is_word(t)]) for span in spans]
-        parses = analyse(self.parser, sentences, Options(fast=self.fast), self.jobs)
+        options = Options(fast=self.fast, labels=self.labels, empties=self.empties, heads=True)
+        parses = analyse(self.parser, sentences, options, self.jobs)
         store_parses(doc, zip(spans, parses, strict=True))
         return doc
 

@@ -1,16 +1,19 @@
-"""benepar's attributes, for reading the trees on a spaCy document."""
+"""benepar's attributes and our phrases, for reading the trees on a spaCy document."""
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from synparse.spacy.storage import is_word, stored_record, stored_trees
+from synparse.spacy.storage import StoredTree, is_word, stored_record, stored_trees
 from treebanks.formats.write_trees import format_tree
+from treebanks.output.phrases import Phrase, find_phrases
 from treebanks.support.errors import SynparseError
+from treebanks.text.sentence import Sentence
 from treebanks.trees.tree import ROOT, Tree
 
 if TYPE_CHECKING:  # spaCy is an extra, and `from synparse import *` reaches this module
@@ -26,6 +29,7 @@ class _Constituent:
     tree: Tree
     parent: _Constituent | None
     fallback: bool
+    head: int | None  # a token
     labels: tuple[str, ...] = ()
     children: list[_Constituent] = field(default_factory=list)
 
@@ -34,6 +38,7 @@ class _Constituent:
 class _Index:
     # By first and last word, so that spaces at a span's edges make no difference.
     constituents: dict[tuple[int, int], _Constituent]
+    trees: list[StoredTree]
     # What it was built from, to see when the document has been parsed or tokenised again.
     record: Mapping[str, Any]
     offsets: list[int]  # of each token
@@ -43,24 +48,26 @@ _indexes: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
 
 
 def _build_index(doc: Doc) -> _Index:
-    index = _Index({}, stored_record(doc), [token.idx for token in doc])
-    for root, extents, fallback in stored_trees(doc):
+    index = _Index({}, list(stored_trees(doc)), stored_record(doc), [token.idx for token in doc])
+    for root, extents, heads, fallback in index.trees:
         stack: list[tuple[Tree, _Constituent | None]] = [(root, None)]
         while stack:
             node, parent = stack.pop()
             start, end = extents[id(node)]
             node = node.children[0] if node.label == ROOT and len(node.children) == 1 else node
+            head = heads.get(id(node)) if node.word is None else start
             found = index.constituents[_edge_words(doc[start:end])] = _Constituent(
-                start, end, node, parent, fallback
+                start, end, node, parent, fallback, head
             )
             if parent:
                 parent.children.append(found)
             while node.word is None:
                 found.labels += (node.label,)
-                if len(node.children) > 1:
-                    stack += [(child, found) for child in reversed(node.children)]
+                children = [child for child in node.children if id(child) in extents]
+                if len(children) > 1:
+                    stack += [(child, found) for child in reversed(children)]
                     break
-                node = node.children[0]
+                node = children[0]
     return index
 
 
@@ -105,6 +112,38 @@ def _parse_fallback(span: Span) -> bool:
     return found.fallback if (found := _find(span)) else False
 
 
+def _parse_head(span: Span) -> Token | None:
+    found = _find(span)
+    return None if found is None or found.head is None else span.doc[found.head]
+
+
+def _parse_phrases(part: Doc | Span) -> list[Phrase]:
+    span = part[:]
+    trees = _current_index(span).trees
+    first = bisect_right(trees, span.start, key=lambda tree: tree.extents[id(tree.root)][1])
+    after = bisect_left(trees, span.end, key=lambda tree: tree.extents[id(tree.root)][0])
+    found = (phrase for tree in trees[first:after] for phrase in _phrases_of(tree, span.doc))
+    return [phrase for phrase in found if span.start <= phrase.start and phrase.end <= span.end]
+
+
+def _phrases_of(tree: StoredTree, doc: Doc) -> Iterator[Phrase]:
+    """With the document's numbers for tokens, which count those that are only space."""
+    tokens = [doc[tree.extents[id(leaf)][0]] for leaf in tree.root.leaves()]
+    numbers = [token.i for token in tokens]
+    for node in tree.root.phrases():
+        head = tree.heads.get(id(node))
+        node.head = None if head is None else bisect_left(numbers, head)
+    offsets = [(token.idx, token.idx + len(token)) for token in tokens]
+    text = doc[numbers[0] : numbers[-1] + 1].text
+    phrases = find_phrases(tree.root, Sentence(tree.root.words(), None, offsets, text=text))
+    numbers.append(numbers[-1] + 1)
+    for phrase in phrases[tree.root.label == ROOT :]:
+        start = numbers[phrase.start]
+        end = start if phrase.start == phrase.end else numbers[phrase.end - 1] + 1
+        head = None if phrase.head_index is None else numbers[phrase.head_index]
+        yield phrase._replace(start=start, end=end, head_index=head)
+
+
 def _parent(span: Span) -> Span | None:
     if parent := (found := _find(span)) and found.parent:
         _current_index(span.doc[parent.start : parent.end])  # its other tokens may have changed
@@ -131,9 +170,11 @@ def _of_token(getter: Callable[[Span], Any], token: Token) -> Any:
 
 def add_spacy_extensions() -> None:
     """Define `span._.parse_string` and the rest, to read saved documents without the pipeline."""
-    from spacy.tokens import Span, Token
+    from spacy.tokens import Doc, Span, Token
 
-    for getter in (_labels, _parse_string, _parse_fallback, _parent, _children, _constituents):
+    ours = _parse_fallback, _parse_head, _parse_phrases
+    for getter in (_labels, _parse_string, _parent, _children, _constituents, *ours):
         Span.set_extension(getter.__name__[1:], getter=getter, force=True)
+    Doc.set_extension("parse_phrases", getter=_parse_phrases, force=True)
     for getter in (_labels, _parse_string, _parent):
         Token.set_extension(getter.__name__[1:], getter=partial(_of_token, getter), force=True)

@@ -6,8 +6,8 @@ count characters, since spaCy cannot save spans whose tokens were merged after t
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treebanks.support.errors import SynparseError
@@ -24,7 +24,8 @@ _FIRST_LAYOUT = ("synparse", "synparse_tags")  # of saved documents: phrases and
 
 class StoredTree(NamedTuple):
     root: Tree
-    extents: dict[int, tuple[int, int]]  # (start, end) in tokens of each node, by its `id`
+    extents: dict[int, tuple[int, int]]  # the tokens of each node with words, by `id`
+    heads: dict[int, int]  # the token that heads a phrase, likewise
     fallback: bool
 
 
@@ -35,22 +36,57 @@ def is_word(token: Token) -> bool:
 def store_parses(doc: Doc, parses: Iterable[tuple[Span, Parse]]) -> None:
     from spacy.tokens import SpanGroup
 
-    phrases = []  # (label, start, end), parents first; a ROOT over all of it opens each sentence
-    tags = []  # (tag, start)
-    fallbacks = []  # the starts of those sentences
+    record: dict[str, list[Any]] = {
+        "phrases": [],  # (label, start, end), parents first; a ROOT over all of it opens a sentence
+        "details": [],  # of each phrase: (confidence, its head word's start)
+        "empties": [],  # (its phrase's number, the end of the word before or -1, `_flattened`)
+        "tags": [],  # (tag, start)
+        "fallbacks": [],  # the starts of those sentences
+    }
     for sentence, parse in parses:
-        if parse.tree is None:
-            continue
-        words = [token for token in sentence if is_word(token)]
-        edges = list(map(_text_edges, words))
-        phrases.append((ROOT, sentence.start_char, sentence.end_char))
-        phrases += [(name, edges[i][0], edges[j - 1][1]) for name, i, j in parse.tree.spans()[1:]]
-        tags += [(tag, at) for (_, tag), (at, _) in zip(parse.tree.tagged(), edges, strict=True)]
-        fallbacks += [sentence.start_char] * parse.fallback
+        if parse.tree is not None:
+            _add_tree(record, sentence, parse.tree)
+            record["fallbacks"] += [sentence.start_char] * parse.fallback
     for name in _FIRST_LAYOUT:
         doc.spans.pop(name, None)
-    record = {"phrases": phrases, "tags": tags, "fallbacks": fallbacks}
     doc.spans[_GROUP] = SpanGroup(doc, name=_GROUP, attrs=record)
+
+
+def _add_tree(record: dict[str, list[Any]], sentence: Span, tree: Tree) -> None:
+    edges = [_text_edges(token) for token in sentence if is_word(token)]
+    spans = list(zip(tree.phrases(), tree.spans(), strict=True))
+    widths = {id(node): end - start for node, (_, start, end) in spans}
+    for node, (_, start, end) in spans:
+        if start == end:
+            continue
+        place = start
+        for child in node.children:
+            if not (width := widths.get(id(child), not child.empty)):
+                after = edges[place - 1][1] if place > start else -1
+                record["empties"].append((len(record["phrases"]), after, _flattened(child)))
+            place += width
+        row = node.full_label, edges[start][0], edges[end - 1][1]
+        record["phrases"].append(
+            (ROOT, sentence.start_char, sentence.end_char) if node is tree else row
+        )
+        record["details"].append(
+            (node.confidence, None if node.head is None else edges[node.head][0])
+        )
+    tags = (leaf.full_label for leaf in tree.leaves())
+    record["tags"] += zip(tags, (start for start, _ in edges), strict=True)
+
+
+def _flattened(tree: Tree) -> list[tuple[str, int, str | None]]:
+    """Each node's label, number of children and word, parents first."""
+    return [(node.full_label, len(node.children), node.word) for node in tree.nodes()]
+
+
+def _wordless_tree(rows: Sequence[tuple[str, int, str | None]]) -> Tree:
+    built: list[Tree] = []
+    for label, count, word in reversed(rows):
+        built.append(Tree(label, [built.pop() for _ in range(count)], word))
+        built[-1].empty = word is not None
+    return built[0]
 
 
 def stored_record(doc: Doc) -> Mapping[str, Any]:
@@ -77,17 +113,35 @@ def stored_trees(doc: Doc) -> Iterator[StoredTree]:
         if is_word(token):  # it has the tag of the last parsed word that it overlaps
             tag, _ = record["tags"][bisect_left(tag_starts, end) - 1]
             words.append((token.i, token.i + 1, Tree(tag, word=token.text)))
+    nodes = [Tree(label) for label, _, _ in record["phrases"]]
     rows = [
-        (starts[start], ends[end], Tree(label))
-        for label, start, end in record["phrases"]
+        (starts[start], ends[end], node)
+        for node, (_, start, end) in zip(nodes, record["phrases"], strict=True)
         if start in starts and end in ends
     ]
     # A stable sort: at each token the phrases open, outermost first, and then comes the word.
     rows = sorted(rows + words, key=lambda row: row[0])
     extents = {id(node): (start, end) for start, end, node in rows}
+    tops = from_spans(rows)
+    token_starts = [token.idx for token in doc]
+    heads = {}
+    for node, (confidence, head) in zip(nodes, record.get("details", ()), strict=False):
+        node.confidence = confidence
+        if head is not None:
+            heads[id(node)] = bisect_right(token_starts, head) - 1
+    for number, after, flattened in reversed(record.get("empties", ())):
+        if id(parent := nodes[number]) in extents:
+            # Since the last comes first, it goes straight after the children that start before it.
+            firsts = (extents.get(id(child)) for child in parent.children)
+            place = sum(first is not None and token_starts[first[0]] < after for first in firsts)
+            parent.children = [
+                *parent.children[:place],
+                _wordless_tree(flattened),
+                *parent.children[place:],
+            ]
     fallbacks = {starts.get(start) for start in record["fallbacks"]}
     # Sentences that a merge has joined have no ROOT, and their pieces stand alone.
-    return (StoredTree(top, extents, extents[id(top)][0] in fallbacks) for top in from_spans(rows))
+    return (StoredTree(top, extents, heads, extents[id(top)][0] in fallbacks) for top in tops)
 
 
 def _text_edges(token: Token) -> tuple[int, int]:

@@ -204,3 +204,49 @@ def test_a_document_saved_in_the_first_layout(nlp):
     assert [sentence._.parse_fallback for sentence in doc.sents] == [False, True]
     merge(doc[-2:])
     assert "Elk_graze" in trees(pickle.loads(pickle.dumps(nlp(doc))))[1]
+
+
+def test_phrases_are_the_librarys(nlp, model_path):
+    text = "Elk graze.  The old\ndogs hunt mice."
+    doc = spacy.tokens.Doc(nlp.vocab).from_bytes(nlp(text).to_bytes())
+    expected = [
+        p for tree in synparse.Parser.load(model_path).parse_text(text) for p in tree.phrases()
+    ]
+    assert [phrase[:6] for phrase in doc._.parse_phrases] == [phrase[:6] for phrase in expected]
+    assert [p for sentence in doc.sents for p in sentence._.parse_phrases] == doc._.parse_phrases
+    for phrase in doc._.parse_phrases:
+        span = doc[phrase.start : phrase.end]
+        assert span.text == phrase.text and span._.parse_head == doc[phrase.head_index]
+    assert [(p.text, p.head) for p in doc[4:8]._.parse_phrases] == [("The old\ndogs", "dogs")]
+    merge(doc[5:8])
+    assert doc[4:6]._.parse_head.text == doc[4:6]._.parse_phrases[0].head == "old\ndogs"
+    assert nlp(" ")._.parse_phrases == []
+
+
+def test_full_labels_and_empty_elements(whole_model):
+    nlp, text = spacy.blank("en"), "The teacher wants to plant beans."
+    nlp.add_pipe("synparse", config={"model": str(whole_model), "labels": "full", "empties": True})
+    tree = synparse.Parser.load(whole_model).parse(text, labels="full", empties=True)
+    shelf = spacy.tokens.DocBin().from_bytes(spacy.tokens.DocBin(docs=[nlp(text)]).to_bytes())
+    (doc,) = shelf.get_docs(nlp.vocab)
+    assert trees(doc) == [tree[0].pformat(margin=999)] and "-NONE-" in trees(doc)[0]
+    assert doc._.parse_phrases == tree.phrases() and doc[:2]._.labels == ("NP-SBJ",)
+
+
+def test_empty_elements_keep_their_places(nlp):
+    from synparse.spacy.storage import store_parses
+
+    bracketed = (
+        "(S (A *) (B (C *) (D *)) (NP (E *) (NN Barn) (F *) (NNS owls)) (G *) (VP (VB go) (H *)))"
+    )
+    tree, doc = parse_tree(f"(ROOT {bracketed})".replace("*", "x")), nlp.make_doc("Barn owls go")
+    for leaf in tree.leaves():
+        leaf.word, leaf.empty = leaf.word.replace("x", "*"), leaf.word == "x"
+    store_parses(doc, [(doc[:], Parse(Sentence(tree.words()), tree))])
+    assert doc[:]._.parse_string == bracketed
+    assert [(span.text, span._.labels) for span in doc[:]._.children] == [
+        ("Barn owls", ("NP",)),
+        ("go", ("VP",)),
+    ]
+    merge(doc[:2])
+    assert "(NP (E *) (NNS Barn_owls) (F *)) (G *)" in doc[:]._.parse_string

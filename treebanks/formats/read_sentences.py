@@ -1,14 +1,17 @@
 """Reading the sentences to parse from files."""
 
-import json
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from treebanks.formats.layouts import PENN_OPENING, holds_trees, word_and_tag
+from treebanks.formats.read_records import Record, json_value, read_records
 from treebanks.support.errors import SynparseError, error_at
 from treebanks.support.files import (
     DEFAULT_ENCODING,
@@ -17,18 +20,23 @@ from treebanks.support.files import (
     input_name,
     list_files,
     open_text,
+    plain_suffix,
 )
 from treebanks.support.progress import log
-from treebanks.text.sentence import Sentence
+from treebanks.text.sentence import Origin, Sentence
 from treebanks.text.splitting import BLOCK
 from treebanks.text.tokeniser import Token, Tokeniser
 
-INPUT_KINDS = ("text", "lines", "tokens", "tagged", "trees", "jsonl")
+if TYPE_CHECKING:
+    from treebanks.formats.whole_trees import WholeTree
+
+INPUT_KINDS = ("text", "lines", "tokens", "tagged", "trees", "jsonl", "records")
 LONGEST_RECORD = 100_000  # characters in a line that is one sentence, and so is held whole
 
 # Only ASCII spaces separate given tokens, since treebanks have words with a no-break space.
 _FIELD = re.compile(r"[^ \t\n\r\f\v\ufeff]+")
 _ANY_FIELD = re.compile(r"[^\s\ufeff]+")
+_NOT_IN_ID = re.compile(r"[^\w./-]+")
 _HOLDS_TREES = "holds trees; to parse their words, use `input='trees'`"
 
 
@@ -40,28 +48,88 @@ def read_sentences(
     encoding: str = DEFAULT_ENCODING,
     sections: str | None = None,
     skip_invalid: bool = False,
+    text_field: str | None = None,
+    wordless_trees: bool = False,
 ) -> Iterator[Sentence]:
     """Stream the sentences of files or folders; None or `-` is standard input.
 
     Offsets count characters: of the file for `text`, where a line ending is one and a byte-order
-    mark none; of the line for `lines` and `tokens`; of the "text" value for `jsonl`. With
-    `skip_invalid`, a bad tree is left out and a bad line counts as a blank one.
+    mark none; of the line for `lines` and `tokens`; of the text's field for `jsonl` and `records`.
+    With `skip_invalid`, a bad tree or record is left out and a bad line counts as a blank one.
+    So does a tree with no words, with `wordless_trees`.
     """
     if kind not in INPUT_KINDS:
         raise SynparseError(f"unknown `input` {kind!r}; choose from {', '.join(INPUT_KINDS)}")
+    if text_field is not None and kind != "records":
+        raise SynparseError("`text_field` needs `input='records'`")
     source = STANDARD_STREAM if source is None else source
+    origin_of = partial(_file_origin, source, Counter())
     if kind == "trees":
-        from treebanks.formats.read_trees import read_numbered_trees  # loads NumPy
+        from treebanks.formats.whole_trees import read_whole_trees  # loads NumPy
 
-        trees = read_numbered_trees(
+        trees = read_whole_trees(
             source, encoding=encoding, sections=sections, skip_invalid=skip_invalid
         )
-        return (Sentence(tree.words(), line=line) for line, tree in trees)
+        return _tree_sentences(trees, origin_of, wordless_trees)
     if sections is not None:
         raise SynparseError("`sections` needs `input='trees'`")
-    return chain.from_iterable(
-        _read_file(path, kind, tokeniser, encoding, skip_invalid) for path in list_files(source)
-    )
+
+    def of_file(path: Path) -> Iterator[Sentence]:
+        origin = origin_of(path)
+        if kind == "records":
+            records = read_records(path, text_field, encoding, skip_invalid)
+            return record_sentences(records, tokeniser, origin)
+        return _numbered(_read_file(path, kind, tokeniser, encoding, skip_invalid), origin)
+
+    return chain.from_iterable(map(of_file, list_files(source)))
+
+
+def record_sentences(
+    records: Iterable[Record], tokeniser: Tokeniser, of_file: Origin
+) -> Iterator[Sentence]:
+    for line, text, fields in records:
+        for number, tokens in enumerate(tokeniser.sentences(text), 1):
+            origin = Origin(f"{of_file.id},{line}.{number}", of_file.file, number, fields)
+            yield Sentence.from_tokens(tokens, line, source=text, origin=origin)
+
+
+def _tree_sentences(
+    trees: Iterable["WholeTree"], origin_of: Callable[[Path], Origin], wordless_trees: bool
+) -> Iterator[Sentence]:
+    from treebanks.formats.read_trees import note_wordless
+
+    left_out = 0
+    for file, run in groupby(trees, lambda tree: tree.file):
+        sentences = (Sentence(t.words, line=t.line, origin=Origin(t.id, old=t)) for t in run)
+        for sentence in _numbered(sentences, origin_of(Path(file or ""))):
+            if sentence.words or wordless_trees:
+                yield sentence
+            else:
+                left_out += 1
+    note_wordless(left_out)
+
+
+def _file_origin(source: StrPath | Iterable[StrPath], used: Counter[str], path: Path) -> Origin:
+    """Its ID is the file's name within the folder that was named, as the corpora write it."""
+    named = Path(source) if isinstance(source, str | os.PathLike) else None
+    if str(path) == STANDARD_STREAM:
+        return Origin("STDIN")
+    name = path.relative_to(named).as_posix() if named and named != path else path.name
+    suffix = plain_suffix(name)
+    stem = name[: name.lower().rindex(suffix)] if suffix else name
+    shown = os.fsencode(path).decode(errors="replace")
+    used[id := _NOT_IN_ID.sub("_", stem).upper()] += 1
+    return Origin(id if used[id] == 1 else f"{id}~{used[id]}", None if named == path else shown)
+
+
+def _numbered(sentences: Iterable[Sentence], of_file: Origin) -> Iterator[Sentence]:
+    number = 0
+    for sentence in sentences:
+        origin = sentence.origin._replace(file=of_file.file)
+        if sentence.words:
+            number += 1
+            origin = origin._replace(id=origin.id or f"{of_file.id},.{number}", number=number)
+        yield replace(sentence, origin=origin)
 
 
 def _read_file(
@@ -117,7 +185,7 @@ def _sentence(record: str, number: int, kind: str, tokeniser: Tokeniser) -> Sent
     if kind == "jsonl":
         return _json_line(record, number, tokeniser)
     tokens = _fields(record) if kind == "tokens" else tokeniser.tokens(record)
-    return Sentence.from_tokens(tokens, number)
+    return Sentence.from_tokens(tokens, number, source=record)
 
 
 def _running_text(pieces: Iterable[str], tokeniser: Tokeniser, typed: bool) -> Iterator[Sentence]:
@@ -137,7 +205,7 @@ def _running_text(pieces: Iterable[str], tokeniser: Tokeniser, typed: bool) -> I
         for tokens in sentences:
             line += held.count("\n", counted, tokens[0].start)
             counted = tokens[0].start
-            yield Sentence.from_tokens(tokens, line, shift)
+            yield Sentence.from_tokens(tokens, line, shift, source=held)
         line += held.count("\n", counted, done)
         held, shift = held[done:], shift + done
 
@@ -196,19 +264,16 @@ def _tagged_line(line: str, number: int) -> Sentence:
 def _json_line(line: str, number: int, tokeniser: Tokeniser) -> Sentence:
     if line.isspace():
         return Sentence([], line=number)
-    try:
-        record = json.loads(line)
-        json.dumps(record, ensure_ascii=False).encode()
-    except UnicodeError as error:
-        raise SynparseError("a \\u escape is half of a surrogate pair") from error
-    except (ValueError, RecursionError) as error:
-        raise SynparseError(f"not one JSON value ({getattr(error, 'msg', error)})") from error
+    record = json_value(line)
     if not isinstance(record, dict):
         record = {"text" if isinstance(record, str) else "tokens": record}
+    used = ("text", "tags", "tokens") if record.get("tokens") is None else ("tokens", "tags")
+    origin = Origin(record={key: record[key] for key in record if key not in used})
     if record.get("tokens") is not None:
-        return Sentence(record["tokens"], record.get("tags"), line=number)
+        return Sentence(record["tokens"], record.get("tags"), line=number, origin=origin)
     if not isinstance(record.get("text"), str):
         raise SynparseError('expected "text" with a string or "tokens" with a list')
     if record.get("tags") is not None:
         raise SynparseError('"tags" need "tokens"')
-    return Sentence.from_tokens(tokeniser.tokens(record["text"]), number)
+    text = record["text"]
+    return Sentence.from_tokens(tokeniser.tokens(text), number, source=text, origin=origin)

@@ -48,7 +48,7 @@ def _draw(tree: Tree, top: float) -> tuple[list[str], float, float]:
     room = {id(tree): 0.0}  # what the labels that stand straight above a node need
     right = float(_GAP)
     for node in nodes:
-        needed = max(room[id(node)], _width(node.label), _width(node.word or ""))
+        needed = max(room[id(node)], _width(node.full_label), _width(node.word or ""))
         for child in node.children:
             y[id(child)] = y[id(node)] + _ROW_HEIGHT
             room[id(child)] = needed / len(node.children)
@@ -62,11 +62,11 @@ def _draw(tree: Tree, top: float) -> tuple[list[str], float, float]:
     elements = []
     for node in nodes:
         here = x[id(node)], y[id(node)]
-        elements.append(_text(node.label, *here, "#1a4f9c" if node.children else "#2d6a3e"))
+        elements.append(_text(node.full_label, *here, "#1a4f9c" if node.children else "#2d6a3e"))
         elements += [_edge(here, (x[id(c)], y[id(c)]), "#444") for c in node.children]
         if node.word is not None:
             elements.append(_edge(here, (here[0], bottom), "#ccc"))
-            elements.append(_text(node.word, here[0], bottom, "black"))
+            elements.append(_text(node.word, here[0], bottom, "#888" if node.empty else "black"))
     return elements, right, bottom
 
 

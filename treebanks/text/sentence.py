@@ -1,10 +1,24 @@
 """What goes into the parser and what comes out."""
 
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from treebanks.support.errors import SynparseError
 from treebanks.text.tokeniser import Token
 from treebanks.trees.tree import Tree
+
+
+class Origin(NamedTuple):
+    """Which sentence of which document it is."""
+
+    id: str | None = None  # its tree's, or one made from its file's name
+    file: str | None = None  # if it is one of several
+    number: int | None = None  # from 1, in its record or else in its file
+    record: dict[str, Any] | None = None  # the fields beside its text
+    old: Any = None  # the `WholeTree` whose words it has
+
+
+_NO_ORIGIN = Origin()
 
 
 @dataclass(frozen=True)
@@ -15,6 +29,8 @@ class Sentence:
     tags: list[str] | None = None
     offsets: list[tuple[int, int]] | None = None  # each token's characters, end excluded
     line: int = 0  # where it starts in its file, from 1; 0 without a file
+    text: str | None = field(default=None, compare=False)  # the user's, from first token to last
+    origin: Origin = field(default=_NO_ORIGIN, compare=False)
 
     def __post_init__(self) -> None:
         _check_strings(self.words, "token")
@@ -24,10 +40,30 @@ class Sentence:
                 raise SynparseError(f"{len(self.words)} tokens but {len(self.tags)} tags")
 
     @classmethod
-    def from_tokens(cls, tokens: list[Token], line: int = 0, shift: int = 0) -> "Sentence":
-        """A tokeniser's result, whose text starts `shift` characters into the user's."""
+    def from_tokens(
+        cls,
+        tokens: list[Token],
+        line: int = 0,
+        shift: int = 0,
+        *,
+        source: str | None = None,
+        origin: Origin = _NO_ORIGIN,
+    ) -> "Sentence":
+        """The tokens of `source`, which starts `shift` characters into the user's text."""
         offsets = [(token.start + shift, token.end + shift) for token in tokens]
-        return cls([token.text for token in tokens], None, offsets, line)
+        text = source[tokens[0].start : tokens[-1].end] if source and tokens else None
+        return cls([token.text for token in tokens], None, offsets, line, text, origin)
+
+    def cut(self, start: int, end: int) -> tuple[str, int | None, int | None]:
+        """The text of these tokens, and where it starts and ends if that is known."""
+        if not self.offsets:
+            return " ".join(self.words[start:end]), None, None
+        first = self.offsets[start][0] if start < len(self.words) else self.offsets[-1][1]
+        last = self.offsets[end - 1][1] if start < end else first
+        if self.text is None:
+            return " ".join(self.words[start:end]), first, last
+        shift = self.offsets[0][0]
+        return self.text[first - shift : last - shift], first, last
 
 
 @dataclass(frozen=True)

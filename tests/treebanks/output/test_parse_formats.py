@@ -57,7 +57,17 @@ def test_jsonl_keeps_the_users_tokens():
     first, second = map(json.loads, written(parses, "jsonl").splitlines())
     assert first["tokens"] == ["(", "e\u0301"]
     assert first["tree"] == "(ROOT (S (X -LRB-) (X é)))"
-    assert first["spans"][1] == {"label": "S", "start": 0, "end": 2, "confidence": 0.75}
+    assert first["spans"][1] == {
+        "label": "S",
+        "text": "( e\u0301",
+        "start_char": None,
+        "end_char": None,
+        "confidence": 0.75,
+        "head": None,
+        "start": 0,
+        "end": 2,
+        "head_index": None,
+    }
     assert (first["score"], first["fallback"], first["tags_ignored"]) == (None, True, False)
     assert (second["line"], second["tokens"], second["tree"]) == (2, [], None)
 

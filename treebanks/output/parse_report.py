@@ -16,7 +16,7 @@ _FLAGS = {
 def reported(parses: Iterable[Parse], show_progress: bool) -> Iterator[Parse]:
     """Pass the parses on. A progress bar would garble trees that go to the same terminal."""
     counts = dict.fromkeys(_FLAGS, 0)
-    lines: dict[str, list[int]] = {flag: [] for flag in _FLAGS}
+    lines: dict[str, list[str]] = {flag: [] for flag in _FLAGS}
     total = 0
     unknown: dict[str, None] = {}
     with task("Sentences parsed") if show_progress else nullcontext(lambda _: None) as advance:
@@ -28,12 +28,13 @@ def reported(parses: Iterable[Parse], show_progress: bool) -> Iterator[Parse]:
                 if getattr(parse, flag):
                     counts[flag] += 1
                     if counts[flag] <= _NAMED:
-                        lines[flag].append(parse.sentence.line)
+                        line, file = parse.sentence.line, parse.sentence.origin.file
+                        lines[flag].append(f"{line} of {file}" if file else str(line))
             advance(1)
             yield parse
     for flag, count in counts.items():
         if count:
-            named = ", ".join(map(str, lines[flag])) + ", …" * (count > _NAMED)
+            named = ", ".join(lines[flag]) + ", …" * (count > _NAMED)
             where = f"line{'s' * (count > 1)} {named}"
             log.warning(f"{count:,} of {total:,} sentences {_FLAGS[flag]} ({where}).")
     if unknown:
