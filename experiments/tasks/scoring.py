@@ -39,7 +39,9 @@ def pooled_score(folders: Sequence[Path]) -> Score:
     for folder in folders:
         with np.load(folder / _COUNTS) as arrays:
             runs.append(dict(arrays))
-    columns = {name: np.sum([run[name] for run in runs], axis=0) for name in _FIELDS}
+    columns: dict[str, Any] = {
+        name: np.sum([run[name] for run in runs], axis=0) for name in _FIELDS
+    }
     columns |= {"length": runs[0]["length"], "parsed": columns["parsed"] == len(runs)}
     convention = SPMRL if runs[0]["spmrl"] else COLLINS
     return Score(

@@ -57,7 +57,7 @@ def clean_masc(trees: Iterable[Tree]) -> Iterator[Tree]:
 
     The parts of a hyphenated word take the tags that they have most often in these same trees.
     """
-    repaired = [copy for tree in trees if (copy := rebuild(tree, _repair)) and copy.children]
+    repaired = [copy for tree in trees if (copy := rebuild(tree, _repair)) and copy.leaves()]
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for tree in repaired:
         _direct_quotes(tree.leaves())
@@ -74,7 +74,9 @@ def clean_masc(trees: Iterable[Tree]) -> Iterator[Tree]:
 def _repair(node: Tree, repaired: list[Tree | None]) -> Tree | None:
     """A repaired copy; None for a mark that ends a unit of speech, or a phrase of only those."""
     if node.word is None:
-        return Tree(node.label, children) if (children := list(filter(None, repaired))) else None
+        return node.over(children) if (children := list(filter(None, repaired))) else None
+    if node.empty:
+        return node.over(())
     word, tag = node.word, node.label
     if tag == "." and word in SPEECH_UNIT_MARKS:
         return None
@@ -181,4 +183,4 @@ def _one_top(children: Sequence[Tree]) -> Tree:
         return Tree("FRAG", children)
     top = phrases[0]
     inside = [part for child in children for part in (top.children if child is top else [child])]
-    return Tree(top.label, inside)
+    return top.over(inside)
