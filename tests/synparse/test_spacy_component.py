@@ -202,6 +202,7 @@ def test_a_document_saved_in_the_first_layout(nlp):
         "(X (NNS Elk) (VBP graze))",
     ]
     assert [sentence._.parse_fallback for sentence in doc.sents] == [False, True]
+    assert doc._.parse_phrases[1][:6] == ("NP", "Owls", 0, 4, None, None)
     merge(doc[-2:])
     assert "Elk_graze" in trees(pickle.loads(pickle.dumps(nlp(doc))))[1]
 

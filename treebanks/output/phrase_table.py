@@ -43,11 +43,11 @@ def write_phrase_table(
 
 
 def _renamed(fields: list[str]) -> list[str]:
-    """A record's `label` is not its phrase's."""
+    """A record's `label` is not its phrase's, nor is `Label` in a database that ignores case."""
     names: list[str] = []
     for field in fields:
         name = field
-        while name in _OURS or name in names or (name != field and name in fields):
+        while name.lower() in _OURS or name in names or (name != field and name in fields):
             name = f"record_{name}"
         names.append(name)
     return names
