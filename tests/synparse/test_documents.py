@@ -99,7 +99,9 @@ def test_a_row_for_each_phrase(parse):
 
 def test_text_that_a_spreadsheet_would_run_stays_text(parse):
     words = ["=A1", "+A1", "-A1", "@A1", "-1"]
-    Path("in").write_text("".join(json.dumps({"=x": w, "Head": w, "tokens": [w]}) + "\n" for w in words))
+    Path("in").write_text(
+        "".join(json.dumps({"=x": w, "Head": w, "tokens": [w]}) + "\n" for w in words)
+    )
     found = rows(parse("in --input jsonl --format csv").out)
     for column in ("'=x", "record_Head", "text", "head"):
         assert {row[column] for row in found} == {"'=A1", "'+A1", "'-A1", "'@A1", "-1"}
