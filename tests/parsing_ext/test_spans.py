@@ -134,7 +134,7 @@ def test_larger_treebanks_get_fewer_epochs_but_more_steps():
 
 
 def test_it_learns_to_bracket_and_tag_a_new_sentence(scorer):
-    spans, tags = score(scorer)
+    spans, tags, _ = score(scorer)
     assert scorer.labels == ["NP", "PP", "S", "VP"]
     assert spans.dtype == tags.dtype == np.float32
     found = {(scorer.labels[label], *spans_of(5)[span]) for span, label in np.argwhere(spans > 0.5)}
@@ -150,7 +150,7 @@ def test_one_span_can_have_two_labels(scorer):
 
 @pytest.mark.parametrize("words", [["🦉"], ["", " ", "猫头鹰"], ["owl"] * 300])
 def test_any_sentence_gets_finite_scores(scorer, words):
-    spans, tags = score(scorer, words)
+    spans, tags, _ = score(scorer, words)
     assert spans.shape == (len(spans_of(len(words))), len(scorer.labels))
     assert tags.shape == (len(words), len(scorer.tags))
     assert np.isfinite(spans).all() and np.isfinite(tags).all()
@@ -163,7 +163,7 @@ def test_the_graph_computes_what_the_network_does(torch):
 
     examples = Examples(TREES, VECTORS)
     network = fit_network(examples, Context(), Recipe(3), 1, Stage())
-    spans, tags = score(OnnxScorer(export_graph(network), examples.inventory, VECTORS))
+    spans, tags, _ = score(OnnxScorer(export_graph(network), examples.inventory, VECTORS))
     encoded = SpellingEncoder(examples.inventory.features, VECTORS).encode(SENTENCE)
     inputs = map(torch.from_numpy, (*encoded, *np.triu_indices(6, 1)))
     brackets, labels, expected = (t.detach().numpy() for t in OneSentence(network).eval()(*inputs))

@@ -1,11 +1,17 @@
 """From a trained network to the ONNX graph that a model stores."""
 
 import io
+import logging
+import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
 from parsing_ext.spans.onnx_scorer import INPUTS, OUTPUTS
@@ -40,7 +46,7 @@ def export_graph(network: SpanNetwork) -> bytes:
     example = features, torch.ones(3, network.encoder.inputs), *torch.triu_indices(4, 4, 1)
     lengths = ("words", "words", "spans", "spans", "spans", "spans", "words")
     axes = {name: {0: length} for name, length in zip(INPUTS + OUTPUTS, lengths, strict=True)}
-    model = trace(OneSentence(network), example, axes)
+    model = quantised(trace(OneSentence(network), example, axes), ["LSTM"])
     _halve_weights(model.graph)
     return model.SerializeToString()
 
@@ -65,10 +71,31 @@ def trace(
     return onnx.load_from_string(stream.getvalue())
 
 
+def quantised(model: onnx.ModelProto, operators: list[str] | None = None) -> onnx.ModelProto:
+    """With weights of seven bits, since CPUs without VNNI overflow on eight."""
+    with without_notes(), tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "int8")
+        quantize_dynamic(model, file, operators, per_channel=True, reduce_range=True)
+        return onnx.load_from_string(file.read_bytes())
+
+
+@contextmanager
+def without_notes() -> Iterator[None]:
+    """Silence the libraries' logs."""
+    disabled, handlers = logging.root.manager.disable, list(logging.root.handlers)
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(disabled)
+        logging.root.handlers[:] = handlers  # the quantiser's first note installs one
+
+
 def _halve_weights(graph: onnx.GraphProto) -> None:
     """Store matrices as float16. ONNX Runtime widens them once, when it loads the graph."""
     for tensor in graph.initializer:
-        if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) > 1:
+        is_matrix = tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) > 1
+        if is_matrix and not tensor.name.endswith("_scale"):
             name, values = tensor.name, onnx.numpy_helper.to_array(tensor)
             tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
             cast = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)

@@ -1,7 +1,5 @@
 """A Hugging Face encoder: finding it, cutting off its upper layers, and exporting it as int8."""
 
-import logging
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,12 +7,11 @@ from pathlib import Path
 import torch
 import transformers
 from huggingface_hub import errors, snapshot_download
-from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from parsing_ext.spans.pieces import WordPieces
-from parsing_ext.spans.training.export import trace
+from parsing_ext.spans.training.export import quantised, trace, without_notes
 from parsing_ext.spans.transformer import INPUTS, OUTPUT, Transformer
 from parsing_ext.storage.checkpoint import digest
 from treebanks.support.errors import SynparseError, within
@@ -101,13 +98,9 @@ class Pretrained(nn.Module):
             INPUTS[1]: {0: "words", 1: "pieces"},
             OUTPUT: {0: "words"},
         }
-        with _quietly(), tempfile.TemporaryDirectory() as folder:
+        with _quietly():
             graph = trace(_OneWindow(self), tuple(map(torch.from_numpy, example)), axes)
-            # Weights of seven bits, since CPUs without VNNI overflow on eight.
-            quantize_dynamic(
-                graph, file := Path(folder, "int8"), per_channel=True, reduce_range=True
-            )
-            return Transformer(file.read_bytes(), self.pieces)
+        return Transformer(quantised(graph).SerializeToString(), self.pieces)
 
 
 class _OneWindow(nn.Module):
@@ -143,15 +136,12 @@ def _find(name: str) -> Path:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Without the libraries' bars, and their notes on the layers that we leave out."""
-    settings, disabled = transformers.utils.logging, logging.root.manager.disable
+    settings = transformers.utils.logging
     had_bars = settings.is_progress_bar_enabled()
-    handlers = list(logging.root.handlers)
     settings.disable_progress_bar()
-    logging.disable(logging.WARNING)
     try:
-        yield
+        with without_notes():
+            yield
     finally:
-        logging.disable(disabled)
-        logging.root.handlers[:] = handlers  # the quantiser's first note installs one
         if had_bars:
             settings.enable_progress_bar()
