@@ -6,10 +6,12 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
 from treebanks.data.tables import read_table
+from treebanks.data.text_recipes import EXTRACTORS, write_lines
 from treebanks.support.files import write_bytes, write_text
 
 Downloads = dict[str, list[Path]]
@@ -98,4 +100,5 @@ RECIPES: dict[str, Callable[[Downloads, Path], None]] = {
     "masc": _split_masc,
     "tei": _tei_to_text,
     "repack": _zip_to_tar,
+    **{name: partial(write_lines, extract) for name, extract in EXTRACTORS.items()},
 }

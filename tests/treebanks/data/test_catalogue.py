@@ -160,6 +160,27 @@ def test_novels_become_a_paragraph_a_line(site):
     assert lzma.decompress(synparse.get_data("french").read_bytes()).decode() == "I\nUn été.\n"
 
 
+NEWS = 'url,title,text\nu,Owl flies,"((WN)) Who, me?\n\nYes.\n-Article last amended: May 1"\n'
+STEPS = "# Tea\n\n- 1 bag\n\n1. Boil **the**\n   [water](/w).\n2. Pour. ![Cup](c.webp)\n\nBy Al\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("common-voice", "A  café.\r\n\nGo.\nGo.", "A café.\nGo.\n"),
+        ("clinc", '{"val": [["hi", "greet"]], "train": [["stop it", "oos"]]}', "hi\nstop it\n"),
+        ("questions", '{"1": {"original": "Who?", "disfluent": "Why no who?"}}', "Who?\n"),
+        ("dialogues", '[{"turns": [{"utterance": "Hi."}, {"utterance": "Yes?"}]}]', "Hi.\nYes?\n"),
+        ("cooking", STEPS, "Boil the water.\nPour.\n"),
+        ("wikinews", NEWS, "Who, me?\nYes.\n"),
+        ("headlines", NEWS, "Owl flies\n"),
+    ],
+)
+def test_everyday_texts_become_plain_lines(site, name, content, expected):
+    site.offer(name, texts={"file": content.encode()})
+    assert lzma.decompress(synparse.get_data(name).read_bytes()).decode() == expected
+
+
 def test_brown_can_be_read_for_its_tags(site):
     site.offer("brown", archive={"b.zip": zipped({"brown/": "", "brown/ca01": "The/at owl/nn"})})
     assert synparse.count_tags(synparse.get_data("brown")) == {("The", "AT"): 1, ("owl", "NN"): 1}
