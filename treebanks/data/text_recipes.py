@@ -11,7 +11,7 @@ from treebanks.support.files import open_text, write_text
 
 Extractor = Callable[[IO[str]], Iterable[str]]
 
-_NUMBERED_STEP = re.compile(r"^ *\d+\. +(.+(?:\n *[^\W\d].*)*)", re.MULTILINE)
+_NUMBERED_STEP = re.compile(r"^ *\d+\. +(.+(?:\n *(?!\d+\. |[-*#]+ )\S.*)*)", re.MULTILINE)
 _MARKDOWN = re.compile(r"!\[.*?\]\(.*?\)|\]\(.*?\)|[\[*_`]")
 _WIKINEWS_MARKUP = re.compile(r"\(\(.*?\)\)|-?Article last amended.*")  # speakers and notices
 
