@@ -1,6 +1,6 @@
 """Speed of the tokeniser, and how well it recovers a treebank's tokens and sentences.
 
-python benchmarks/tokenising.py --text wikipedia.txt.xz craft/ wsj-sample/
+python benchmarks/tokenising.py --text wikipedia.txt.xz craft/ wsj-sample/ keyaki/
 """
 
 import argparse
@@ -43,6 +43,18 @@ def printed_tokens(tree: Tree, joins_compounds: bool) -> tuple[list[str], str]:
     return tokens, text
 
 
+def typed_tokens(tree: Tree, mark: str) -> tuple[list[str], str]:
+    """The same for a treebank that cuts runs of letters, and writes `mark` at each cut."""
+    if not mark:
+        return tree.words(), "".join(tree.words())
+    text = printed_tokens(tree, False)[1]
+    for word, following in pairwise(tree.words()):
+        if word[1:].endswith("-"):  # short- and long-term
+            text = text.replace(word + following, f"{word} {following}")
+    cut = re.escape(mark)
+    return [w.replace(mark, "") for w in tree.words()], re.sub(f"{cut} ?{cut}|{cut}", "", text)
+
+
 def f1(gold: Iterable[str], found: Iterable[str]) -> float:
     """F1 of the spans of two ways to cut one text, in percent. Spaces do not count."""
     first, second = (
@@ -53,24 +65,29 @@ def f1(gold: Iterable[str], found: Iterable[str]) -> float:
 
 
 def report_agreement(folder: Path) -> None:
-    habits = learn_habits(read_trees(folder / "train.mrg"))
-    tokeniser = Tokeniser(habits)
-    gold = [printed_tokens(t, bool(habits.compounds)) for t in read_trees(folder / "dev.mrg")]
+    train, dev = (list(read_trees(next(folder.glob(f"{part}*")))) for part in ("train", "dev"))
+    started = time.process_time()
+    habits = learn_habits(train)
+    seconds, tokeniser = time.process_time() - started, Tokeniser(habits)
+    if habits.boundaries is None:
+        gold = [printed_tokens(tree, bool(habits.compounds)) for tree in dev]
+    else:
+        gold = [typed_tokens(tree, habits.boundaries.mark) for tree in dev]
     gold_tokens = [token for tokens, _ in gold for token in tokens]
     learned, penn = (
-        f1(gold_tokens, (token.text for _, text in gold for token in candidate.tokens(text)))
+        f1(gold_tokens, (text[t.start : t.end] for _, text in gold for t in candidate.tokens(text)))
         for candidate in (tokeniser, Tokeniser())
     )
     # A heading has no final mark, so it ends its paragraph, as it does in print.
+    gaps = dict.fromkeys('.?!"”', " ") | dict.fromkeys("。？！", "")
     document = "".join(
-        text + (" " if number % SENTENCES_PER_PARAGRAPH and text[-1] in '.?!"”' else "\n\n")
+        text + (gaps.get(text[-1], "\n\n") if number % SENTENCES_PER_PARAGRAPH else "\n\n")
         for number, (_, text) in enumerate(gold, 1)
     )
     found = (document[s[0].start : s[-1].end] for s in tokeniser.sentences(document))
     sentences = f1((text for _, text in gold), found)
-    print(
-        f"{folder.name}: tokens {learned:.2f} (Penn's habits {penn:.2f}), sentences {sentences:.2f}"
-    )
+    print(f"{folder.name}: tokens {learned:.2f} (Penn's habits {penn:.2f})", end=", ")
+    print(f"sentences {sentences:.2f}, learned in {seconds:.1f} CPU seconds")
 
 
 def words_per_second(path: Path, method: str) -> float:
@@ -87,7 +104,7 @@ def words_per_second(path: Path, method: str) -> float:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("treebanks", nargs="*", type=Path, help="folders with train and dev.mrg")
+    options.add_argument("treebanks", nargs="*", type=Path, help="folders with train and dev")
     options.add_argument("--text", type=Path, help="raw text, a paragraph a line")
     arguments = options.parse_args()
     for folder in arguments.treebanks:

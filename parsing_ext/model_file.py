@@ -20,6 +20,7 @@ from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.storage.archive import Archive, prefixed, read_archive, require, write_archive
 from parsing_ext.storage.migrations import FORMAT, migrate
 from treebanks.support.files import StrPath
+from treebanks.text.boundaries.model import Boundaries
 from treebanks.text.habits import TokenHabits
 from treebanks.trees.heads import HeadRules
 from treebanks.vectors.word_vectors import WordVectors
@@ -38,15 +39,17 @@ _OPTIONAL: dict[str, Callable[[Archive, Model], Any]] = {
 
 def write_model(model: Model, stream: IO[bytes], compress: bool = True) -> None:
     parts = {name: part for name in _OPTIONAL if (part := getattr(model, name)) is not None}
+    boundaries = model.habits.boundaries
     fields = {
         "settings": asdict(model.settings),
         "facts": model.facts,
-        "habits": asdict(model.habits),
+        "habits": model.habits.to_dict(),
         "calibration": model.calibration,
         "scorer_share": model.scorer_share,
         "parts": list(parts),
         **model.closure.fields(),
         **model.lexicon.fields(),
+        **prefixed("boundaries", {} if boundaries is None else boundaries.to_arrays()),
         **prefixed("vectors", {} if model.vectors is None else model.vectors.to_arrays()),
     }
     for name, part in [*enumerate(model.members), *parts.items()]:
@@ -68,6 +71,11 @@ def load_model(source: StrPath | bytes) -> Model:
         return model
 
 
+def _load_habits(archive: Archive) -> TokenHabits:
+    habits, arrays = TokenHabits.from_dict(archive["habits"]), archive.part("boundaries").arrays()
+    return replace(habits, boundaries=Boundaries.from_arrays(arrays)) if arrays else habits
+
+
 def _load_core(archive: Archive) -> Model:
     settings, closure = Settings(**archive["settings"]), Closure.load(archive)
     arrays = archive.part("vectors").arrays()
@@ -86,7 +94,7 @@ def _load_core(archive: Archive) -> Model:
     return Model(
         settings=settings,
         facts=dict(archive["facts"]),
-        habits=TokenHabits.from_dict(archive["habits"]),
+        habits=_load_habits(archive),
         closure=closure,
         lexicon=lexicon,
         members=[Member.load(member, closure, lexicon) for member in members],

@@ -19,7 +19,7 @@ from treebanks.text.tokeniser import Tokeniser
 BLOCK_CHARACTERS = 1 << 20
 CHARACTERS_WORTH_PROCESSES = 3_000_000
 _TREES_PER_BLOCK = 5_000
-_PLACES_TO_CUT = ("\n\n", "\n", ". ", " ", "\t")  # best first
+_PLACES_TO_CUT = ("\n\n", "\n", ". ", "。", " ", "\t")  # best first
 
 
 def token_blocks(
@@ -62,7 +62,7 @@ def respell(blocks: Iterable[str], habits: TokenHabits) -> Iterator[str]:
     spell = _tokeniser(habits).spell
     for block in blocks:
         lines = (filter(None, line.split(" ")) for line in block.replace("\t", " ").split("\n"))
-        yield "\n".join(" ".join(spell(list(words))) for words in lines)
+        yield "\n".join(" ".join(spell(list(words), stand_ins=False)) for words in lines)
 
 
 _tokeniser = lru_cache(maxsize=1)(Tokeniser)  # keeps what it has learned from block to block

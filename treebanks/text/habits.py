@@ -4,16 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treebanks.support.errors import SynparseError
 from treebanks.trees.labels import BRACKETS
 from treebanks.trees.tree import Tree
 
+if TYPE_CHECKING:  # it loads NumPy
+    from treebanks.text.boundaries.model import Boundaries
+
 # Ways to write one mark, Penn's first. A treebank's rare or missing ones become its commonest.
 _OPENING_QUOTES = ("``", "“", "«", "„")
 _CLOSING_QUOTES = ("''", "”", "»")
 _OTHER_MARKS = (("`", "‘"), ("'", "’"), ("--", "—", "---", "―", "–"), ("...", "…"))
+_WIDE_MARKS = ("?？", "!！", "(（", ")）", ",，、､", "．。｡", "｢「", "｣」")
 _RARE_SHARE = 0.1  # of the commonest spelling
 
 _FUNCTION_WORDS = {
@@ -24,6 +28,9 @@ _FUNCTION_WORDS = {
     "it": "il di che è della per gli non",
     "pt": "o os do da não uma em com",
     "nl": "het een van niet op dat zijn voor",
+    "is": "og að í á sem ekki það við",
+    "ja": "の に は を た て が と",
+    "zh": "的 了 在 是 和 有 不 他",
 }
 # What a small treebank of the language would show if it were larger.
 _ENGLISH_ENCLITICS = ("'d", "'ll", "'m", "'re", "'s", "'ve", "n't")
@@ -36,6 +43,8 @@ _ABBREVIATION = re.compile(r"[^\W\d_]{2,6}\.")
 _PROCLITIC = re.compile(r"[^\W\d_]+['-]")
 _ENCLITIC = re.compile(r"(?:['-][^\W\d_]+)+")
 _LONGEST_COMPOUND = 6
+_HANDLE = re.compile(r"@\w+")
+_SOCIAL_SHARE = 0.001  # of a treebank's words that are handles
 
 
 def _respellings(
@@ -63,6 +72,10 @@ def _respellings(
         best = choose([mark for mark in marks if mark != "–"], marks[0])
         if "–" in marks and not counts.get("–"):
             spellings["–"] = best
+    if counts.get("。"):
+        for widths in _WIDE_MARKS:
+            if any(map(counts.get, widths)):
+                choose(widths, widths[0])
     if opening_apostrophes > counts.get("`", 0) + counts.get("‘", 0):
         spellings.update({"`": "'", "‘": "'"})
     return tuple(sorted(spellings.items()))
@@ -84,10 +97,16 @@ class TokenHabits:
     compounds: tuple[str, ...] = ()  # several words as one token: "au_moins"
     straight_quotes: tuple[str, ...] = ("``", "''")  # what an opening and a closing " become
     spellings: tuple[tuple[str, str], ...] = _respellings({})
+    social: bool = False  # it has handles and emoticons, so the parser needs no stand-ins
+    boundaries: "Boundaries | None" = None  # where words are cut without a space
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but the boundaries, which are arrays."""
+        return {name: value for name, value in vars(self).items() if name != "boundaries"}
 
     @classmethod
     def from_dict(cls, values: Any) -> "TokenHabits":
-        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
+        """The inverse of `to_dict`, also after a trip through JSON."""
         defaults = {field.name: field.default for field in fields(cls)}
         if not isinstance(values, Mapping):
             raise SynparseError("the tokenising habits are not a table of settings")
@@ -150,7 +169,22 @@ def learn_habits(trees: Iterable[Tree]) -> TokenHabits:
         compounds=_learn_compounds(sentences, lower),
         straight_quotes=_learn_quotes(counts),
         spellings=_respellings(counts, sum(pairs.count(("'", "``")) for pairs in tagged)),
+        social=sum(n for w, n in counts.items() if _HANDLE.fullmatch(w))
+        > _SOCIAL_SHARE * counts.total(),
+        boundaries=_learn_boundaries(tagged, sentences),
     )
+
+
+def _learn_boundaries(
+    tagged: list[list[tuple[str, str]]], sentences: list[list[str]]
+) -> "Boundaries | None":
+    from treebanks.text.boundaries.scripts import find_cut_mark
+
+    if (mark := find_cut_mark(sentences)) is None:
+        return None
+    from treebanks.text.boundaries.fitting import learn_boundaries  # loads numba
+
+    return learn_boundaries(tagged, mark)
 
 
 def _pairs_around(mark: str, sentences: list[list[str]]) -> Counter[str]:

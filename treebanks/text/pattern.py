@@ -4,17 +4,16 @@ from collections.abc import Callable, Iterable
 
 import regex
 
+from treebanks.text.boundaries.scripts import UNSPACED
+from treebanks.text.english import EMOTICON
 from treebanks.text.habits import TokenHabits
+from treebanks.text.word_lists import ABBREVIATIONS, BARE_CLITICS
 
-# Only those that are not also words. "no" and "fig" are, but far less often before a full stop.
-_ABBREVIATIONS = {
-    "en": "mr mrs ms messrs dr drs prof st jr sr mt ft gen gov sen rep rev sgt lt col capt "
-    "inc corp co ltd bros dept univ ave blvd jan feb aug sept oct nov dec "
-    "etc vs cf al fig figs eq ref vol pp approx ca calif fla ph.d",
-    "fr": "mm mme dr pr st etc cf vol pp av apr env",
-}
-_FUSED = ("cannot", "gonna", "gotta", "wanna")  # two words, the first of three letters
+# English words that are two tokens.
+_FUSED = [("can", "not"), ("gon", "na"), ("got", "ta"), ("wan", "na")]
+_FUSED += [(host, clitic) for clitic, hosts in BARE_CLITICS.items() for host in sorted(hosts)]
 _LETTER = r"[\p{L}\p{N}\p{M}_\xad--\p{Han}]"
+_WHOLE = regex.compile(r"\w[\w.]*(?= $)")  # the space says that its neighbours make it one token
 _HYPHEN = "[-‐‑]"
 _END = f"(?!{_LETTER})"
 
@@ -32,6 +31,7 @@ def _word(habits: TokenHabits) -> str:
     joiners = [
         r"['’](?<=\p{L}.)(?=\p{L})",  # O'Brien
         r"\.(?=[\d\p{Ll}])|(?<=\d)\.|(?<!\p{Ll})\.",  # E13.5, example.org, but not "end.Start"
+        r"\.(?=\w+(?:\(|\.\p{Ll})|\p{Lu}\p{Ll}+\p{Lu})|(?<=\w\.\w+)\.",  # a name in code
         r"(?<=\d)[,:](?=\d)",
         r"(?<=\p{Lu})&(?=\p{Lu})",
     ]
@@ -49,7 +49,6 @@ def _word(habits: TokenHabits) -> str:
 
 def _compile(habits: TokenHabits, abbreviations: set[str]) -> "regex.Pattern[str]":
     """Each match is a token. Only spaces, controls and zero-width marks fall between matches."""
-    fused = "|".join(f"{word[:3]}(?={word[3:]}{_END})" for word in _FUSED)
     choices = [
         r"-[LR][RSC]B-",
         r"(?:(?:https?|ftp)://|www\.)[^\s<>\"“”()\[\]]*[\w/]",
@@ -58,18 +57,19 @@ def _compile(habits: TokenHabits, abbreviations: set[str]) -> "regex.Pattern[str
         _any_of(habits.whole_words) + f"(?!{_HYPHEN}?{_LETTER})",
         _any_of(habits.proclitics) + r"(?=[\p{L}\p{N}\"«“(]|$)",
         _any_of(habits.enclitics) + _END,
-        f"(?i:{fused})" if "n't" in habits.enclitics else "(?!)",
-        _any_of(abbreviations) + rf"(?!{_LETTER}|\.\.)",
+        _any_of(abbreviations) + rf"(?:(?!{_LETTER}|\.\.)|(?=\p{{Lu}}\p{{Ll}}))",
         r"(?:\p{L}\.){2,}+" + (_END if habits.split_hyphens else f"(?:-{_word(habits)})?{_END}"),
         rf"\p{{Lu}}\.(?!{_LETTER}|\.)",  # an initial
         rf"['’]\d\ds?{_END}(?<!{_LETTER}['’]\d\ds?)(?!['’])",  # '90s
         rf"(?<![\w.)\]])\.\d+{_END}",
+        r"(?<![\w@#&])(?:@\w++|#\p{L}\w*+)(?!\.\w+\b(?<=\.\p{Ll}+))",  # a handle or a hashtag
+        r"\p{L}++\+\+(?:\d\d)?(?![\w+])|[A-GJQX]#(?!\w)|(?<![\w.])\.NET\b",
         r"\p{Lu}\p{L}{0,4}\d?\+(?![\w/])",  # an ion or a marker: Ca2+
         r"°[CF]" + _END,
         r"\p{Lu}{1,2}\$",
-        _word(habits),
-        r"[:;]-[()DP]$",
-        r"\.{2,}|-{2,}|[!?]+|\*+|={2,}|``|''",
+        _word(habits) + ("" if habits.split_hyphens else r"(?:(?<=\p{L})-(?=,?$))?"),  # pre- and
+        EMOTICON + r"(?=[.,!?]*$)",
+        r"\.{2,}|-{2,}|[!?]+|\*+|={2,}|#{2,}|`{2,}|~{2,}|―{2,}|…{2,}|''",
         r"(?![\s\p{Cc}\p{Cf}])\X",
     ]
     return regex.compile("|".join(choices), regex.VERSION1)
@@ -77,17 +77,34 @@ def _compile(habits: TokenHabits, abbreviations: set[str]) -> "regex.Pattern[str
 
 def token_finder(habits: TokenHabits) -> Callable[[str], list[str]]:
     """A function from a run of non-space characters, in NFC, to its tokens."""
-    stems = _ABBREVIATIONS.get(habits.language, "").split()
+    unspaced = habits.boundaries is not None and not habits.boundaries.mark
+    stems = ABBREVIATIONS.get("en" if unspaced else habits.language, ())
     abbreviations = {*habits.abbreviations, *(f"{stem}." for stem in stems)}
     find_all = _compile(habits, abbreviations).findall
-    special = {*_FUSED, *(abbreviation[:-1] for abbreviation in abbreviations)}
+    fused = {host + clitic: len(host) for host, clitic in _FUSED if "n't" in habits.enclitics}
+    special = {*fused, *(abbreviation[:-1] for abbreviation in abbreviations)}
+
+    def unfuse(token: str) -> list[str]:
+        cut = fused.get(token.lower()) if token != "IM" else None
+        return [token[:cut], token[cut:]] if cut else [token]
 
     def find_tokens(chunk: str) -> list[str]:
         # Most are a plain word between plain marks, which needs no pattern.
         opened = chunk.lstrip('("“')
-        word = opened.removesuffix(".").rstrip(',;:)"”')
-        if word.isascii() and word.isalnum() and len(word) > 1 and word.lower() not in special:
+        word = opened.removesuffix(".").rstrip(",;:").rstrip(')"”').removesuffix(",")
+        is_plain = len(word) > 1 and word.isalnum() and (word.isascii() or max(word) <= "ž")
+        if is_plain and word.lower() not in special:
             return [*chunk[: -len(opened)], word, *opened[len(word) :]]
-        return find_all(chunk)
+        if whole := chunk.endswith(" ") and _WHOLE.search(chunk):
+            return [*find_all(chunk[: whole.start()]), whole[0]]
+        tokens = find_all(chunk)
+        if not fused or fused.keys().isdisjoint(map(str.lower, tokens)):
+            return tokens
+        return [part for token in tokens for part in unfuse(token)]
 
-    return find_tokens
+    def find_runs_and_tokens(chunk: str) -> list[str]:
+        """Each run of unspaced letters stays whole, for the boundaries to cut."""
+        parts = enumerate(UNSPACED.split(chunk))
+        return [token for n, part in parts for token in ([part] if n % 2 else find_tokens(part))]
+
+    return find_runs_and_tokens if unspaced else find_tokens

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import pickle
 import subprocess
@@ -82,7 +81,7 @@ def test_sentences(sentences):
     assert [document[s[0].start : s[-1].end] for s in PENN.sentences(document)] == sentences
 
 
-def test_only_a_blank_line_breaks_a_sentence():
+def test_a_blank_line_breaks_a_sentence_and_a_wrap_does_not():
     assert spelled(PENN, "A title\r\n \r\nOwls\r\nhunt\tNew  Mice.") == [
         "A title",
         "Owls hunt New Mice .",
@@ -123,6 +122,7 @@ def test_decomposed_accents_give_the_same_words():
 
 
 PIECES = [*"aA1 .,'\"’()-/\\é\u0301\n?«»_你。😀", "n't", "au moins", "'s", "d'", "autres", "000"]
+PIECES += ["dont", "wont", "his ", "No. ", "1. ", "@", "#", ":)", "+", "The", "\n- ", "\r", "\0"]
 
 
 @settings(max_examples=300, deadline=None, derandomize=True)
@@ -134,8 +134,11 @@ def test_tokens_cover_the_text_and_both_paths_agree(text, tokeniser):
     sentences = list(tokeniser.sentences(text))
     tokens = [token for sentence in sentences for token in sentence]
     assert all(text[token.start : token.end] == token.text for token in tokens)
-    assert "".join("".join(token.text for token in tokens).split()) == "".join(text.split())
-    spellings = [tokeniser.spell([token.text for token in sentence]) for sentence in sentences]
+    assert "".join("".join(token.text for token in tokens).split()) == "".join(
+        text.replace("\0", "").split()
+    )
+    words = [[token.text for token in sentence] for sentence in sentences]
+    spellings = [tokeniser.spell(each, stand_ins=False) for each in words]
     assert list(tokeniser.word_lists(text)) == spellings
 
 
@@ -149,7 +152,7 @@ def test_one_long_line_loses_nothing():
 
 @pytest.mark.parametrize("tokeniser", [PENN, REVISED, FRENCH])
 def test_survives_json_and_pickle(tokeniser):
-    saved = json.loads(json.dumps(dataclasses.asdict(tokeniser.habits)))
+    saved = json.loads(json.dumps(tokeniser.habits.to_dict()))
     assert TokenHabits.from_dict(saved) == tokeniser.habits
     assert pickle.loads(pickle.dumps(tokeniser)).habits == tokeniser.habits
 

@@ -1,0 +1,1 @@
+"""Word boundaries that a treebank has and its text does not show."""
