@@ -30,6 +30,7 @@ _MARKS = re.compile(
 _PLAIN_END = re.compile(r"(?<=[a-z]{7})\. [A-Z]")  # after a word too long for an abbreviation
 _NEXT = re.compile(rf" (?:[{re.escape(_OPENING)}]+ ?)?(?P<word>\w+|\S)(?P<stop>\.)?(?: (\w+))?")
 _RUN_ON = re.compile(r"“?([A-Z][a-z]*)(?:['’][a-z]+)?(?=[,.!?]*[\"”]?(?: |$))")
+_RUN_INTO = re.compile(r"[$£€]?\d[\d,.]*%?|[\w'’-]{2,}(?:\.[a-z]+)?")  # not a path or an address
 _LAST_WORD = re.compile(r"[\w.'’]*$")
 _DOTTED = re.compile(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]")
 _LIST_NUMBER = re.compile(r"(?:[#>*-]+ )?\(?(?:\d{1,3}(?:\.\d{1,2})*|[A-Za-z]|[ivx]+|[IVX]+)")
@@ -148,6 +149,8 @@ def _is_label(letter: str, before: str, following: re.Match[str]) -> bool:
         return False
     if letter == "I":
         return previous not in ("by", "of", "to", "with", "from")
+    if earlier[-1].lower() in ("my", "our", "his", "her", "their", "your"):  # my tutor
+        return False
     return previous not in BEFORE_NAMES and not _PERSON_OR_VERB.search(previous)
 
 
@@ -162,11 +165,11 @@ def _lacks_space(found: re.Match[str], before: str, own: Container[str]) -> bool
     if not following or not (marks := _final_marks(found)):
         return False
     stem = before[before.rfind(" ") + 1 :].lstrip('"“(')
-    if not stem.replace("'", "").replace("’", "").isalnum() or len(stem) < 2:
+    if not _RUN_INTO.fullmatch(stem):
         return False
     if marks != ".":
         return marks[-1] in "!?"
-    if _is_short(stem, own) or stem.lower() in ("www", "self"):
+    if _is_short(stem, own) or stem.lower() in ("www", "self") or _LIST_NUMBER.fullmatch(before):
         return False
     if following[0][0] == "“" or following[1].lower() in STARTERS:
         return True

@@ -102,7 +102,8 @@ class _Layout:
         later = slice(number, number + _LONGEST_SENTENCE)
         ends_later = any(self._finished[later]) or any(map(_INNER_MARK.search, self._lines[later]))
         if lower:  # a list in lower case has no final marks at all
-            return (above[0].islower() or len(self._lines) > 2) and not (ends_later or wrapped)
+            listed = above[0].islower() or " " in above or len(self._lines) > 2
+            return listed and not (ends_later or wrapped)
         starter = first.istitle() and first != "I" and first.lower() in STARTERS
         if last[-1] == ":":
             return not wrapped

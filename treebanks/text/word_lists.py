@@ -63,7 +63,7 @@ LETTERED = _words(
     "version variant form size row column line lane route track platform gate pier terminal "
     "concourse exit entrance door room hall wing block building tower floor deck lot zone area "
     "sector corridor ward unit team company side letter factor vector cluster layer buffer "
-    "protein complex site drive key war generation tier folder container server"
+    "protein complex site drive key war generation tier folder container server avenue"
 )
 # A name may well follow these, as it may a past tense or a word for a person.
 BEFORE_NAMES = UNFINISHED | _words(
@@ -72,7 +72,8 @@ BEFORE_NAMES = UNFINISHED | _words(
     "thank thanks contact email read cite cites wrote writes gave sent took left made got knew "
     "know taught brought heard found thinks think dear late young old chief head judge coach "
     "friend colleague wife husband son niece nephew uncle aunt poet critic architect executive "
-    "secretary attorney counsel general captain veteran guest host witness nurse both also"
+    "secretary attorney counsel general captain veteran guest host witness nurse both also "
+    "boss neighbour"
 )
 SPEECH_VERBS = _words(
     "said says asked asks cried shouted yelled called replied answered whispered exclaimed "
@@ -86,5 +87,5 @@ BARE_CLITICS = {
     "ve": _words("i you we they could would should"),
     "re": _words("you they"),
     "ll": _words("you they it"),
-    "s": _words("he she that what there"),
+    "s": _words("he she that what there who"),
 }

@@ -37,6 +37,7 @@ def tokens(text):
         "It was written by T. Baker and R. J. Cook.|Both teach.",
         "The economist P. Young met K. Adams and George W. Bush.",
         "We thanked M. Green and the poet W. Stevens (J. Ho agreed).",
+        "Our landlady A. Patel and the boss T. Green came.",
         "The jury said no.|Lawyers appealed.",
         "Was it wet?|No.|Geese rarely mind.",
         "She lives at No. 7 and wears no. 23.",
@@ -62,6 +63,8 @@ def test_sentence_ends(parts):
     "parts",
     [
         "The room was clean.|Breakfast was cold!|We left early.|I'm glad.",
+        "It cost $5.|The rest was free.",
+        "Open main.py.|Then run it.",
         "We loved Rome.|The food was good.",
         "She looked up.|“Hello,” she said.",
         "Call os.path.Join or numpy.Array(3) or pandas.DataFrame here.",
@@ -77,6 +80,7 @@ def test_missing_spaces(parts):
     [
         ["Water the plants", "Pick up the dry cleaning", "Email Priya"],
         ["Renew the passport", "Pay rent"],
+        ["Feed the cat", "ring the bank"],
         ["eggs", "brown rice", "olive oil"],
         ["Review the quarterly budget with the finance team", "Send the draft to Maria"],
         ["# Getting started", "Install the package first.", "## usage", "run it"],
