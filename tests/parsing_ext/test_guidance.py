@@ -60,7 +60,7 @@ def test_brackets_that_make_no_possible_tree_give_way_to_the_grammar(model):
 def test_dev_trees_raise_the_share_of_a_scorer_that_knows_better(model_path, dev):
     class Doubting(Told):
         def score(self, batch):
-            ((spans, tags),) = super().score(batch)
+            ((spans, tags, _),) = super().score(batch)
             return [SpanPosteriors(0.02 + 0.5 * spans, 0.01 + tags)]
 
     alone = synparse.Parser.load(model_path).model
