@@ -5,7 +5,7 @@ read what they made, then run again. A method that is not listed has version 1.
 """
 
 VERSIONS = {
-    "tokeniser": 2,
+    "tokeniser": 3,
     "tree reader": 2,
     "tag reader": 2,
     "vector reader": 3,
@@ -19,11 +19,11 @@ VERSIONS = {
     "lexicon counts": 1,
     "lexicon pooled": 2,
     "lexicon featured": 2,
-    "lexicon learned": 3,
-    "span scorer": 3,
+    "lexicon learned": 4,
+    "span scorer": 4,
     "encoder": 1,  # a pretrained one, in the span scorer
     "teaching": 1,
-    "decoding": 3,
+    "decoding": 4,
     "oov nearest": 2,
     "benepar": 1,
     "evalb": 1,

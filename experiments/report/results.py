@@ -9,7 +9,8 @@ from experiments.running.jobs import Run, with_inputs
 from experiments.running.runner import Outcomes
 
 Row = dict[str, Any]
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+from treebanks.support.spreadsheets import safe_cell
+
 _LAST = ("cpu_seconds", "wall_seconds", "data", "versions", "software", "job", "error")
 
 
@@ -73,5 +74,4 @@ def to_csv(rows: Sequence[Row]) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, tuple):
         value = "+".join(value)
-    # A spreadsheet would run such text as a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return safe_cell(value) if isinstance(value, str) else value

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from parsing_ext.inference.engine import FALLBACK_LABEL, Options
@@ -20,7 +21,7 @@ class Output(NamedTuple):
     format: str
     phrases: Sequence[str]
     review: StrPath | None
-    keeps_start: bool  # bad input still leaves a file, of the parses that came before it
+    keeps_start: bool  # bad input still leaves a new file, of the parses that came before it
 
 
 def check_outputs(output: StrPath, review: StrPath | None, inputs: list[StrPath]) -> None:
@@ -59,6 +60,8 @@ def write_output(parses: Iterable[Parse], output: Output, options: Options) -> N
         except SynparseError as error:
             if not (output.keeps_start and count) or is_stream(output.path):
                 raise
+            if Path(output.path).exists() and Path(output.path).stat().st_size:
+                raise SynparseError(f"{error}. {output.path} is as it was") from error
             faults.append(f"{error}. {output.path} has only the sentences before it ({count:,})")
 
     with write_text(output.path) as stream:

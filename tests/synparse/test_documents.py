@@ -134,6 +134,9 @@ def test_what_comes_before_a_malformed_record_is_kept(parse, jobs):
     assert streamed.status == saved.status == 1 and "bad, line 4" in streamed.err
     assert "line 4" in saved.err and "out.jsonl has only the sentences before it (3)" in saved.err
     assert streamed.out == Path("out.jsonl").read_text() == clean
+    Path("out.jsonl").write_text("older work")
+    assert "out.jsonl is as it was" in parse("bad --input records --output out.jsonl").err
+    assert Path("out.jsonl").read_text() == "older work"
 
 
 @pytest.mark.parametrize(

@@ -207,7 +207,9 @@ def _running_text(pieces: Iterable[str], tokeniser: Tokeniser, typed: bool) -> I
             counted = tokens[0].start
             yield Sentence.from_tokens(tokens, line, shift, source=held)
         line += held.count("\n", counted, done)
-        held, shift = held[done:], shift + done
+        # What waits keeps its column, since a line's length tells whether it was wrapped.
+        column = min(done - held.rfind("\n", 0, done) - 1, 200)
+        held, shift = " " * column + held[done:], shift + done - column
 
 
 def _fields(line: str) -> list[Token]:

@@ -9,16 +9,11 @@ if TYPE_CHECKING:
     import nltk
 
 
-def to_nltk(tree: Tree, subclass: type | None = None) -> "nltk.Tree":
+def to_nltk(tree: Tree) -> "nltk.Tree":
     from nltk import Tree as NltkTree
 
-    kind = subclass or NltkTree
-
     def convert(node: Tree, children: list[Any]) -> Any:
-        copy = kind(node.full_label, children if node.word is None else [node.word])
-        if node.confidence is not None:
-            copy.confidence = node.confidence
-        return copy
+        return NltkTree(node.full_label, children if node.word is None else [node.word])
 
     return rebuild(tree, convert)
 
