@@ -7,9 +7,9 @@ from typing import Any
 
 from experiments.running.jobs import Run, with_inputs
 from experiments.running.runner import Outcomes
+from treebanks.support.spreadsheets import safe_cell
 
 Row = dict[str, Any]
-from treebanks.support.spreadsheets import safe_cell
 
 _LAST = ("cpu_seconds", "wall_seconds", "data", "versions", "software", "job", "error")
 
