@@ -14,6 +14,7 @@ from parsing_ext.model import Model
 from parsing_ext.settings import MAX_TAUGHT, TAUGHT_SENTENCES, ParserOptions, Settings
 from parsing_ext.spans.training.train import check_encoder
 from parsing_ext.storage.checkpoint import check_checkpoint
+from parsing_ext.training.adapting import Base, open_base
 from parsing_ext.training.held_out import parse_trees, try_on_dev
 from parsing_ext.training.stages import Execution, TrainingData, train_model
 from parsing_ext.training.teaching import Lesson
@@ -35,6 +36,7 @@ def train_parser(
     *,
     embeddings: "VectorSource | None" = None,
     dev: TreeSource | None = None,
+    from_model: Parser | StrPath | None = None,
     teacher: Parser | StrPath | None = None,
     text: StrPath | Sequence[StrPath] | None = None,
     text_input: str = "text",
@@ -55,6 +57,7 @@ def train_parser(
     `encoder_layers`, `tune_encoder` and `seed`. `dev` chooses among several values of `beta`, fits
     confidences and the span scorer's share, and has its F1 put in `inspect()["data"]`. A `teacher`
     parses up to `text_limit` sentences of the files `text`, and those trees are learned from too.
+    `from_model` is a parser to adapt to the trees; "english" is the bundled one.
     `heads` is a table of head rules, or a TOML file of one, for the labels that it names.
     `checkpoint` names a file to write as training goes; with `resume`, training carries on from it.
     """
@@ -69,6 +72,7 @@ def train_parser(
         choices,
         run,
         lesson=lesson,
+        from_model=from_model,
         heads=heads,
         limit=limit,
         encoding=encoding,
@@ -80,6 +84,7 @@ def cross_validate(
     folds: int = 10,
     *,
     embeddings: "VectorSource | None" = None,
+    from_model: Parser | StrPath | None = None,
     beta: float = Settings.beta,
     limit: int | None = None,
     jobs: int | None = None,
@@ -91,7 +96,16 @@ def cross_validate(
     Folds are runs of neighbouring trees, so that a document seldom helps to parse itself.
     """
     choices, run = [Settings(beta=beta, **settings)], Execution(jobs)
-    training = Training(treebank, embeddings, None, choices, run, limit=limit, encoding=encoding)
+    training = Training(
+        treebank,
+        embeddings,
+        None,
+        choices,
+        run,
+        from_model=from_model,
+        limit=limit,
+        encoding=encoding,
+    )
     return training.cross_validate(folds)
 
 
@@ -126,13 +140,18 @@ class Training:
         *,
         limit: int | None,
         lesson: Lesson | None = None,
+        from_model: Parser | StrPath | None = None,
         heads: StrPath | HeadTable | None = None,
         sections: str | None = None,
         **reading: Any,
     ) -> None:
-        if lesson is not None:
+        if lesson is not None or from_model is not None:
             choices = [replace(settings, span_scorer=True) for settings in choices]
-        _check(choices, embeddings is not None, dev is not None)
+        self._base = base = None if from_model is None else _load_base(from_model, choices)
+        has_vectors = embeddings is not None or (
+            base is not None and base.model.vectors is not None
+        )
+        _check(choices, has_vectors, dev is not None)
         count_jobs(run.jobs)
         if run.checkpoint is not None:
             check_checkpoint(run.checkpoint, [treebank, embeddings, dev, lesson and lesson.text])
@@ -143,6 +162,8 @@ class Training:
         keep = Keep.FUNCTIONS | Keep.INDICES | Keep.EMPTIES
         self._whole = read_treebank(treebank, limit=limit, sections=sections, keep=keep, **reading)
         self._trees = Treebank(map(without_empties, self._whole))
+        if base is not None:
+            base.check_language(self._trees)
         self._dev = None if dev is None else read_treebank(dev, **reading)
         if self._dev is not None and (note := check_held_out((self._trees, self._dev))):
             log.warning(note)
@@ -153,7 +174,9 @@ class Training:
         return Parser(max(map(self._model, self._choices), key=lambda m: m.facts.get("dev_f1", 0)))
 
     def _model(self, settings: Settings) -> Model:
-        data = TrainingData(self._trees, lesson=self._lesson, whole=self._whole, heads=self._heads)
+        data = TrainingData(
+            self._trees, lesson=self._lesson, whole=self._whole, heads=self._heads, base=self._base
+        )
         model = train_model(data, settings, self._vectors, self._run)
         if self._dev is not None:
             model = try_on_dev(model, self._dev, self._run.jobs)
@@ -171,12 +194,25 @@ class Training:
         parts = [(trees[:start] + trees[end:], trees[start:end]) for start, end in cuts]
         if note := check_held_out(*parts):
             log.warning(note)
+        if self._base is not None:
+            log.warning("The F1 holds only if `from_model` was not trained on these trees.")
         parses: list[Tree] = []
         for fold, (training, held_out) in enumerate(parts, 1):
             log.info(f"Fold {fold} of {folds}.")
-            model = train_model(TrainingData(training), settings, self._vectors, run)
+            model = train_model(
+                TrainingData(training, base=self._base), settings, self._vectors, run
+            )
             parses += parse_trees(model, held_out, run.jobs)
         return evalb(trees, parses)
+
+
+def _load_base(source: Parser | StrPath, choices: list[Settings]) -> Base:
+    if any(settings.encoder is not None for settings in choices):
+        raise SynparseError("`from_model` keeps its own encoder, or has none; leave out `encoder`")
+    require_extra("neural", "adapting a model")
+    if not isinstance(source, Parser):
+        source = Parser.load(None if source == "english" else source)
+    return open_base(source.model)
 
 
 def _check(choices: list[Settings], has_vectors: bool, has_dev: bool) -> None:

@@ -19,6 +19,7 @@ from parsing_ext.settings import Settings
 from parsing_ext.spans.training.train import train_span_scorer
 from parsing_ext.storage.checkpoint import Checkpoint, Stage, digest
 from parsing_ext.storage.packing import rounded
+from parsing_ext.training.adapting import Base
 from parsing_ext.training.finishing import finish_member, project
 from parsing_ext.training.flat_treebank import FlatTreebank, flatten
 from parsing_ext.training.gap_fitting import fit_gaps
@@ -36,7 +37,7 @@ from treebanks.vectors.word_vectors import WordVectors, require_coverage
 
 _ROUND_GROWTH = 1.7  # about how much longer a round takes than the one before
 _GOLD_TIMES = 3  # that a gold tree counts beside a teacher's
-_STRONG_SHARE = 0.7  # of a scorer with an encoder or a teacher, where no dev trees fit it
+_STRONG_SHARE = 0.7  # of a scorer with an encoder, a teacher or a base, where no dev trees fit it
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class TrainingData(NamedTuple):
     lesson: Lesson | None = None  # whose trees join the gold ones in both stages
     whole: Sequence[Tree] = ()  # the gold ones with their annotation; the scorer's start with them
     heads: HeadRules | None = None  # the user's
+    base: Base | None = None  # the model to adapt
 
     def trees(self, stage: Sequence[Weighted]) -> Sequence[Tree]:
         return [tree for trees, times in stage for tree in [*trees] * times] or self.gold
@@ -77,9 +79,13 @@ def train_model(
     words = Counter(word for tree in data.gold for word in tree.words())
     facts: dict[str, Any] = {"trees": len(data.gold), "tokens": words.total(), "words": len(words)}
     if vectors is not None:
-        coverage = _cover(words, vectors)
+        facts["coverage"] = round(_cover(words, vectors), 4)
         vectors = WordVectors.from_arrays(vectors.to_arrays())  # as the model file keeps them
-        facts |= {"vectors": digest(vectors.matrix), "coverage": round(coverage, 4)}
+    if (base := data.base) is not None:
+        settings, facts["adapted_from"] = base.settings(settings), base.network.digest
+        vectors = vectors or base.model.vectors
+    if vectors is not None:
+        facts["vectors"] = digest(vectors.matrix)
     start = Stage(checkpoint, fingerprint=f"{settings} {facts}")
     if data.lesson is not None:
         taught = teach(data.lesson, data.gold, habits, settings.seed, start, run.jobs)
@@ -94,12 +100,15 @@ def train_model(
     model = _train_grammars(treebank, settings, vectors, habits, facts, progress, run.jobs)
     states = None
     if settings.span_scorer:
-        trees = data.trees(data.scorer)
-        scorer, states = train_span_scorer(trees, vectors, settings, progress, run.jobs)
-        leads = settings.encoder is not None or "taught_trees" in facts
+        trees, old = data.trees(data.scorer), None if base is None else base.network
+        scorer, states = train_span_scorer(trees, vectors, settings, progress, run.jobs, old)
+        leads = settings.encoder is not None or base is not None or "taught_trees" in facts
         share = _STRONG_SHARE if leads else model.scorer_share
         model = replace(model, scorer=scorer, scorer_share=share, vectors=vectors)
-    return with_annotation(model, data.whole, data.heads, states) if data.whole else model
+    if not data.whole:
+        return model
+    model = with_annotation(model, data.whole, data.heads, states)
+    return model if base is None else base.lend_annotator(model, data.gold, data.heads)
 
 
 def with_annotation(

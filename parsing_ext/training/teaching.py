@@ -45,7 +45,8 @@ def teach(
 ) -> list[Tree]:
     """The teacher's trees, over words that are cut and spelled as the gold ones are."""
     teacher = lesson.teacher
-    _check_labels(teacher, gold)
+    if cause := foreign_labels(teacher, gold):
+        raise SynparseError(f"the `teacher` has another treebank's labels: {cause}")
     sentences = _draw(lesson, Tokeniser(habits), seed)
     inputs = f"{teacher.settings} {teacher.facts} {digest(pack_json(sentences))}"
     progress = before.then("teacher", inputs)
@@ -86,8 +87,9 @@ def _draw(lesson: Lesson, tokeniser: Tokeniser, seed: int) -> list[list[str]]:
     return [tokeniser.spell(sentence.split("\n")) for sentence in drawn]
 
 
-def _check_labels(teacher: Model, gold: Sequence[Tree]) -> None:
-    skeleton = teacher.closure.skeleton
+def foreign_labels(model: Model, gold: Sequence[Tree]) -> str | None:
+    """How the model's labels differ from the trees', if they are another treebank's."""
+    skeleton = model.closure.skeleton
     ours, theirs = Counter(node.label for tree in gold for node in tree.nodes()), Counter[str]()
     for (_, *children), count in zip(skeleton.rules.tolist(), skeleton.counts, strict=True):
         theirs.update({skeleton.labels[child]: round(count) for child in children})
@@ -101,4 +103,5 @@ def _check_labels(teacher: Model, gold: Sequence[Tree]) -> None:
         foreign = Counter({label: n for label, n in side.items() if label not in other})
         if foreign.total() > (_MOST_FOREIGN + allowance) * side.total():
             named = ", ".join(label for label, _ in foreign.most_common(5))
-            raise SynparseError(f"the `teacher` has another treebank's labels: {cause} {named}")
+            return f"{cause} {named}"
+    return None

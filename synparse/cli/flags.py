@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 _KEYWORD = re.compile(r"`(\w+)(?:='([\w-]+)')?`")
-_RENAMED = {"k": "k-best"}
+_RENAMED = {"k": "k-best", "from_model": "from"}
 
 
 class FlagNames(logging.Filter):

@@ -27,6 +27,10 @@ def command(
     dev: Annotated[
         Path | None, typer.Option(help="Trees to report an F1 and calibrate confidences on.")
     ] = None,
+    from_model: Annotated[
+        str | None,
+        typer.Option("--from", metavar="english|MODEL", help="A model to adapt (extra `neural`)."),
+    ] = None,
     folds: Annotated[
         int | None, typer.Option(help="Print an F1 cross-validated over this many folds.")
     ] = None,
@@ -98,7 +102,8 @@ def command(
     """
     if output is None and folds is None:
         raise SynparseError("name the model file to write with --output")
-    check_output(output, [treebanks, embeddings, dev, teacher, text, encoder, heads])
+    old = None if from_model == "english" else from_model
+    check_output(output, [treebanks, embeddings, dev, old, teacher, text, encoder, heads])
     checkpoint = None if output is None or is_stream(output) else Path(f"{output}.checkpoint")
     if resume and output is not None and checkpoint is None:
         raise SynparseError("--resume needs a file as --output, since the checkpoint is beside it")
@@ -135,6 +140,7 @@ def command(
         [replace(settings, beta=value) for value in betas],
         Execution(jobs, checkpoint, resume),
         lesson=plan_lesson(teacher, text, text_input, text_limit, encoding),
+        from_model=from_model,
         heads=heads,
         limit=limit,
         sections=sections,

@@ -38,12 +38,12 @@ class FrozenContext(Context):
     """Each sentence is read once, by the very int8 graph that will parse."""
 
     def __init__(
-        self, pretrained: "Pretrained", sentences: Sequence[Sequence[str]], jobs: int | None
+        self, transformer: Transformer, sentences: Sequence[Sequence[str]], jobs: int | None
     ) -> None:
         super().__init__()
-        self._transformer = pretrained.export()
+        self._transformer, width = transformer, transformer.states(["a"]).shape[1]
         ends = np.cumsum([len(words) for words in sentences])
-        self.states = np.empty((ends[-1], pretrained.width), np.float16)
+        self.states = np.empty((ends[-1], width), np.float16)
         with task("Encoding the trees", len(sentences)) as advance:
             found = ordered_map(self._transformer.states, sentences, jobs)
             for end, states in zip(ends, found, strict=True):

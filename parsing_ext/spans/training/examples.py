@@ -10,6 +10,7 @@ import numpy as np
 
 from parsing_ext.spans.onnx_scorer import Inventory
 from parsing_ext.spans.spelling import UNKNOWN, SpellingEncoder, spelling_features
+from treebanks.support.errors import SynparseError
 from treebanks.trees.tree import ROOT, Tree
 from treebanks.vectors.word_vectors import WordVectors
 
@@ -19,6 +20,7 @@ _LONGEST_GRAFTED = 60  # words; a span's cost grows with the square of its sente
 _MAX_FEATURES = 16_000  # rarer ones would be most of the network's size
 _FEATURE_DROPOUT = 0.1
 _VECTOR_DROPOUT = 0.1
+_KNOWN_USES = 5  # that a feature counts as having had in the network that it comes from
 
 
 class Recipe(NamedTuple):
@@ -28,6 +30,9 @@ class Recipe(NamedTuple):
     grafts: int = 2  # in each of those
     width: int = 160  # of the LSTM, in each direction
     dropout: float = 0.3  # of its inputs and states
+    rate: float = 3e-3  # at its peak
+    spelling_width: int = 96
+    span_width: int = 128
 
 
 class Example(NamedTuple):
@@ -47,13 +52,20 @@ class Batch(NamedTuple):
 class Examples:
     """The training trees. A chain is the set of labels that one span has, such as S over VP."""
 
-    def __init__(self, trees: Sequence[Tree], vectors: WordVectors | None) -> None:
+    def __init__(
+        self, trees: Sequence[Tree], vectors: WordVectors | None, known: Sequence[str] = ()
+    ) -> None:
+        """`known` are the features of an earlier network, which are all kept."""
         words: dict[str, int] = {}
         tags: dict[str, int] = {}
         chains: dict[frozenset[str], int] = {}
         places = count()
         self.examples = [_encode(tree, words, tags, chains, places) for tree in trees]
         labels = sorted(frozenset().union(*chains))
+        if not labels:
+            raise SynparseError(
+                "the span scorer needs trees with at least one phrase below the root"
+            )
         self.chains = np.array(  # [chains, labels]
             [[label in chain for label in labels] for chain in chains], np.float32
         )
@@ -62,6 +74,8 @@ class Examples:
         for word, times in zip(words, uses.tolist(), strict=True):
             counts.update(dict.fromkeys(spelling_features(word), times))
         features = [feature for feature, n in counts.most_common(_MAX_FEATURES) if n > 1]
+        features, self.space = list(dict.fromkeys([*known, *features])), vectors
+        counts.update(dict.fromkeys(known, _KNOWN_USES))
         # Both have a row for each word type.
         self._features, self.vectors = SpellingEncoder(features, vectors).encode(list(words))
         self.inventory = Inventory(labels, list(tags), features, self.vectors.shape[1])

@@ -15,12 +15,14 @@ from parsing_ext.spans.bracketings import bracket_probabilities
 from parsing_ext.spans.training.contexts import Context
 from parsing_ext.spans.training.examples import PADDING, Batch, Examples, Recipe
 from parsing_ext.spans.training.network import SpanNetwork
+from parsing_ext.spans.training.stored import StoredNetwork
+from parsing_ext.spans.training.transfer import transfer
 from parsing_ext.storage.archive import Fields
 from parsing_ext.storage.checkpoint import Stage
 from treebanks.support.progress import log, task
 from treebanks.support.threads import count_jobs, ordered_map
 
-_PEAK_RATES = (3e-3, 5e-5)  # of the network, and of a transformer that is tuned
+_TUNING_RATE = 5e-5  # of a transformer, at its peak
 _WARM_UP = 0.05  # of training; the rate then falls to zero, so no dev set has to say when to stop
 _WEIGHT_DECAY = 0.05
 _SECONDS_BETWEEN_SAVES = 100
@@ -28,17 +30,28 @@ _HAS_BFLOAT16 = get_host_cpu_features().get("avx512bf16", False)  # else it is s
 
 
 def fit_network(
-    examples: Examples, context: Context, recipe: Recipe, seed: int, progress: Stage
+    examples: Examples,
+    context: Context,
+    recipe: Recipe,
+    seed: int,
+    progress: Stage,
+    old: StoredNetwork | None = None,
 ) -> SpanNetwork:
     device, epochs = torch.device("cuda" if torch.cuda.is_available() else "cpu"), recipe.epochs
     jobs = 1 if device.type == "cpu" else min(count_jobs(None), 4)  # or the GPU would wait
     with _reproducible():
         _reseed(seed, 0)
-        network = SpanNetwork(examples, context.sample(), recipe).to(device)
+        network = SpanNetwork(examples, context.sample(), recipe)
+        if old is not None:
+            transfer(old, network, examples)
+        network.to(device)
         tuned = [
             weight for weight in context.to(device).train().parameters() if weight.requires_grad
         ]
-        groups = [{"params": list(network.parameters())}, {"params": tuned}]
+        groups = [
+            {"params": list(network.parameters()), "peak": recipe.rate},
+            {"params": tuned, "peak": _TUNING_RATE},
+        ]
         optimiser = torch.optim.AdamW(
             groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
         )
@@ -69,8 +82,8 @@ def _reseed(seed: int, epoch: int) -> np.random.Generator:
 
 def _step(optimiser: torch.optim.Optimizer, loss: Tensor, time: float) -> None:
     """`time` runs from 0 to 1 over the training."""
-    for group, peak in zip(optimiser.param_groups, _PEAK_RATES, strict=True):
-        group["lr"] = peak * min(time / _WARM_UP, (1 - time) / (1 - _WARM_UP))
+    for group in optimiser.param_groups:
+        group["lr"] = group["peak"] * min(time / _WARM_UP, (1 - time) / (1 - _WARM_UP))
     optimiser.zero_grad()
     loss.backward()
     torch.nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], 1.0)

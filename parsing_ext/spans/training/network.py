@@ -10,8 +10,6 @@ from torch.nn import functional
 from parsing_ext.spans.spelling import UNKNOWN
 from parsing_ext.spans.training.examples import Examples, Recipe
 
-_SPELLING_WIDTH = 96
-_SPAN_WIDTH = 128
 _CONTEXT_WIDTH = 256
 
 _RECURRENT_DROPOUT = 2 / 3  # of the recipe's
@@ -42,12 +40,12 @@ class LstmEncoder(nn.Module):
         super().__init__()
         inventory, self.dropout = examples.inventory, recipe.dropout
         self.dim, self.inputs = inventory.dim, inventory.dim + sample.shape[1]
-        width = _SPELLING_WIDTH + inventory.dim
+        width = recipe.spelling_width + inventory.dim
         self.context = None
         if sample.shape[1]:
             self.context = _Context(sample)
             width += _CONTEXT_WIDTH
-        self.spelling = nn.Embedding(len(inventory.features) + 1, _SPELLING_WIDTH, UNKNOWN)
+        self.spelling = nn.Embedding(len(inventory.features) + 1, recipe.spelling_width, UNKNOWN)
         self.spelling.weight.data *= 0.1
         self.opening = nn.Parameter(0.5 * torch.randn(width))
         self.closing = nn.Parameter(0.5 * torch.randn(width))
@@ -99,11 +97,11 @@ class LstmEncoder(nn.Module):
 class SpanHead(nn.Module):
     """From any encoder's states, whose first half looks left and whose second looks right."""
 
-    def __init__(self, examples: Examples, width: int) -> None:
+    def __init__(self, examples: Examples, width: int, span_width: int) -> None:
         super().__init__()
         inventory = examples.inventory
-        self.gap = nn.Linear(width, 4 * _SPAN_WIDTH)
-        self.label = nn.Linear(_SPAN_WIDTH, len(inventory.labels))
+        self.gap = nn.Linear(width, 4 * span_width)
+        self.label = nn.Linear(span_width, len(inventory.labels))
         self.register_buffer("chains", torch.from_numpy(examples.chains))
         self.chain_bias = nn.Parameter(torch.full((len(examples.chains),), -3.0))
         self.tag = nn.Linear(width, len(inventory.tags))
@@ -113,7 +111,7 @@ class SpanHead(nn.Module):
         half = self.tag.in_features // 2
         # A gap between words has the forward state from its left and the backward from its right.
         gaps = torch.cat([states[:-1, :, :half], states[1:, :, half:]], -1)
-        left, left_factor, right, right_factor = self.gap(gaps).split(_SPAN_WIDTH, -1)
+        left, left_factor, right, right_factor = self.gap(gaps).split(self.label.in_features, -1)
         spans = left.index_select(0, starts) + right.index_select(0, ends)
         spans = spans + left_factor.index_select(0, starts) * right_factor.index_select(0, ends)
         spans = _drop_units(spans.relu(), _SPAN_DROPOUT * self.training)
@@ -126,7 +124,7 @@ class SpanNetwork(nn.Module):
     def __init__(self, examples: Examples, sample: Tensor, recipe: Recipe) -> None:
         super().__init__()
         self.encoder = LstmEncoder(examples, sample, recipe)
-        self.head = SpanHead(examples, 2 * recipe.width)
+        self.head = SpanHead(examples, 2 * recipe.width, recipe.span_width)
 
     def forward(self, words: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
         return self.head(self.encoder(words), starts, ends)

@@ -1,6 +1,7 @@
 """Training a span scorer. Importing this module does not need torch."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,10 +9,12 @@ from parsing_ext.settings import Settings
 from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.spans.training.examples import Examples, Recipe
 from parsing_ext.storage.checkpoint import Stage
-from treebanks.support.errors import SynparseError
 from treebanks.support.extras import require_extra
 from treebanks.trees.tree import Tree
 from treebanks.vectors.word_vectors import WordVectors
+
+if TYPE_CHECKING:
+    from parsing_ext.spans.training.stored import StoredNetwork
 
 _FEW_TREES = 1500
 _MANY_WORDS = 1_000_000  # which need no grafting, and fill a wider network and larger batches
@@ -42,37 +45,49 @@ def default_recipe(trees: Sequence[Tree], settings: Settings) -> Recipe:
     return Recipe(epochs, min(words // 1000, 4000), 0, width=192, dropout=0.15)
 
 
+def adapting_recipe(trees: Sequence[Tree], settings: Settings) -> Recipe:
+    """Fewer and smaller steps, so that the network keeps what it knew."""
+    recipe = default_recipe(trees, settings)
+    return recipe._replace(epochs=max(recipe.epochs // 5, 2), rate=1e-3)
+
+
 def train_span_scorer(
     trees: Sequence[Tree],
     vectors: WordVectors | None,
     settings: Settings,
     before: Stage,
     jobs: int | None = None,
+    old: "StoredNetwork | None" = None,
 ) -> tuple[OnnxScorer, np.ndarray | None]:
     """Train on normalised trees, on a GPU if torch has one and otherwise on one core.
 
+    The network starts from any `old` one, and keeps its encoder.
     Also returns any encoder's states for the trees' words, float16 [words, width].
     """
     from parsing_ext.spans.training.contexts import Context, FrozenContext, TunedContext
     from parsing_ext.spans.training.export import export_graph
     from parsing_ext.spans.training.fitting import fit_network
 
-    examples = Examples(trees, vectors)
-    if not examples.inventory.labels:
-        raise SynparseError("the span scorer needs trees with at least one phrase below the root")
+    examples = Examples(trees, vectors, () if old is None else old.inventory.features)
+    sentences = [tree.words() for tree in trees]
     context, recipe, weights = Context(), default_recipe(trees, settings), ""
-    if settings.encoder is not None:
+    if old is not None:
+        recipe = old.shape(adapting_recipe(trees, settings))
+        if old.transformer is not None:
+            context = FrozenContext(old.transformer, sentences, jobs)
+    elif settings.encoder is not None:
         from parsing_ext.spans.training.pretrained import Pretrained
 
         pretrained = Pretrained(settings.encoder, settings.encoder_layers)
-        sentences, weights = [tree.words() for tree in trees], pretrained.digest()
+        weights = pretrained.digest()
         if settings.tune_encoder:  # under a network that is dropped: a new one does better
             tuning = Recipe(max(recipe.epochs // 4, 2), 200)
             if recipe.batch_words > Recipe(0).batch_words:
                 tuning = recipe._replace(epochs=tuning.epochs)
             tuned = TunedContext(pretrained, sentences)
             fit_network(examples, tuned, tuning, settings.seed, before.then("tuning", weights))
-        context = FrozenContext(pretrained, sentences, jobs)
-    network = fit_network(examples, context, recipe, settings.seed, before.then("scorer", weights))
+        context = FrozenContext(pretrained.export(), sentences, jobs)
+    progress = before.then("scorer", weights)
+    network = fit_network(examples, context, recipe, settings.seed, progress, old)
     scorer = OnnxScorer(export_graph(network), examples.inventory, vectors, context.export())
     return scorer, context.states
