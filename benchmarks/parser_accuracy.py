@@ -79,6 +79,7 @@ MODELS: dict[str, tuple[bool, dict[str, Any]]] = {
     "student": (True, {"teacher": "roberta"}),
     "tuned-student": (True, {"teacher": "roberta-tuned"}),
     "own-student": (True, {"teacher": "default"}),
+    "adapted": (False, {"from_model": "english"}),  # which knows CRAFT's and MASC's trees
 }
 TEXTS = {"wiki": "wikipedia-1.txt.xz", "bio": "biomedical.txt.xz", "french": "french.txt.xz"}
 TEXTS |= {"icelandic": "icelandic.tokens.xz", "japanese": "japanese.tokens.xz"}
@@ -87,6 +88,7 @@ GOALS = {
     ("test", "craft-300", "roberta"): 79.0,
     ("test", "craft-300", "student"): 80.0,
     ("test", "wsj-300", "roberta-tuned"): 90.0,
+    ("test", "wsj-300", "adapted"): 89.5,
     ("dev", "wsj-3000", "roberta"): 93.5,
     ("dev", "craft-full", "roberta"): 89.5,
     ("dev", "icepahc-300", "xlm-r"): 80.0,

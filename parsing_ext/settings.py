@@ -86,12 +86,14 @@ class Settings:
         splits = min(_paper_splits(trees), 4) if self.splits is None else self.splits
         return replace(self, splits=splits, grammars=self.grammars or 1)
 
-    def resolved(self, trees: int, has_vectors: bool, ensemble: bool) -> "Settings":
+    def resolved(
+        self, trees: int, has_vectors: bool, ensemble: bool, adapted: bool = False
+    ) -> "Settings":
         splits, grammars = _paper_splits(trees), 1
         if ensemble:
             splits = min(splits + 1, 6)
             grammars = min(max(round(16 * (300 / trees) ** 0.3), 4), 16)
-            if self.encoder is not None:  # beside which more add time and nothing else
+            if adapted or self.encoder is not None:  # beside a strong scorer, more only add time
                 grammars = 2
         features = ("identity", "embedding" if has_vectors else "morphology")
         return replace(

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from parsing_ext.spans.training.stored import StoredNetwork
 
 # Of the trees' words must be among those that are half of the old model's. Text of its language has
-# 30% and more, and that of another under 5%.
+# 20% and more, and that of another under 5%.
 _LEAST_FAMILIAR = 0.1
 
 

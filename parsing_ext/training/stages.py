@@ -20,6 +20,7 @@ from parsing_ext.spans.training.train import train_span_scorer
 from parsing_ext.storage.checkpoint import Checkpoint, Stage, digest
 from parsing_ext.storage.packing import rounded
 from parsing_ext.training.adapting import Base
+from parsing_ext.training.borrowing import borrow_rules
 from parsing_ext.training.finishing import finish_member, project
 from parsing_ext.training.flat_treebank import FlatTreebank, flatten
 from parsing_ext.training.gap_fitting import fit_gaps
@@ -92,12 +93,13 @@ def train_model(
         both = [Weighted(data.gold, _GOLD_TIMES), Weighted(taught)]
         data, facts["taught_trees"] = data._replace(grammars=both, scorer=both), len(taught)
         settings = settings.for_student(len(data.gold) + len(taught))
-    settings = settings.resolved(len(data.gold), vectors is not None, kind_of(settings).ensemble)
+    ensemble = kind_of(settings).ensemble
+    settings = settings.resolved(len(data.gold), vectors is not None, ensemble, base is not None)
     treebank = flatten(data.trees(data.grammars), settings.signatures)
     settings = replace(settings, signatures=treebank.signatures)
     facts["treebank"] = _hash_treebank(treebank)
     progress = start.then("grammars", f"{Schedule()} {facts}")
-    model = _train_grammars(treebank, settings, vectors, habits, facts, progress, run.jobs)
+    model = _train_grammars(treebank, settings, vectors, habits, facts, base, progress, run.jobs)
     states = None
     if settings.span_scorer:
         trees, old = data.trees(data.scorer), None if base is None else base.network
@@ -140,6 +142,7 @@ def _train_grammars(
     vectors: WordVectors | None,
     habits: TokenHabits,
     facts: dict[str, Any],
+    base: Base | None,
     progress: Stage,
     jobs: int | None,
 ) -> Model:
@@ -147,7 +150,10 @@ def _train_grammars(
     with threadpool_limits(1):
         trainer = load_trainer(settings)(treebank.uses, settings, vectors)
         states = _run_rounds(treebank, trainer, settings, progress, count_jobs(jobs))
-        closure = Closure(treebank.skeleton, find_chains(treebank.skeleton, treebank.chains))
+        skeleton = treebank.skeleton
+        if base is not None:
+            skeleton, states = borrow_rules(skeleton, states, base.model.closure.skeleton)
+        closure = Closure(skeleton, find_chains(skeleton, treebank.chains))
         projection = project(states[0], closure, settings.splits or 0)
         members = [finish_member(states.pop(0), closure) for _ in range(len(states))]
         gaps = fit_gaps(treebank, trainer.lexicon, settings.seed)

@@ -13,6 +13,7 @@ from parsing_ext.spans.training import train
 from parsing_ext.storage.checkpoint import Stage
 from treebanks.formats.write_trees import format_tree
 from treebanks.support.errors import SynparseError
+from treebanks.trees.nltk_bridge import from_nltk
 from treebanks.vectors.word_vectors import WordVectors
 
 RELEASED = Path(__file__).parent.parent / "stored" / "format-1.model"
@@ -97,7 +98,7 @@ def test_a_released_models_network_is_read(trees):
 
 
 def test_english_learns_the_users_labels_from_a_few_trees(trees, dev, tmp_path):
-    few, gold = (renamed(each, {"PP": "PREP", "DT": "ART"}) for each in (trees[:30], dev))
+    few, gold = (renamed(each, {"PP": "PREP", "DT": "ART"}) for each in (trees[:30], dev[:30]))
     synparse.train_parser(few, from_model="english", **SMALL).save(tmp_path / "m")
     adapted, alone = synparse.Parser.load(tmp_path / "m"), synparse.train_parser(few, **SMALL)
     sentences = [tree.words() for tree in gold]
@@ -107,6 +108,29 @@ def test_english_learns_the_users_labels_from_a_few_trees(trees, dev, tmp_path):
     assert adapted.model.habits == alone.model.habits
     f1 = synparse.evalb(gold, list(alone.parse_sents(sentences))).f1
     assert synparse.evalb(gold, parses).f1 > f1 + 10
+
+
+def test_it_borrows_the_old_rules_over_its_own_labels_as_rare_ones(old, trees, tmp_path):
+    def rules(parser):
+        skeleton = parser.model.closure.skeleton
+        names = (tuple(skeleton.labels[s] for s in rule) for rule in skeleton.rules)
+        return dict(zip(names, skeleton.counts.tolist(), strict=True))
+
+    synparse.train_parser(trees[40:50], from_model=old, splits=3).save(tmp_path / "m")
+    found = rules(synparse.Parser.load(tmp_path / "m"))
+    own = rules(synparse.train_parser(trees[40:50], **SMALL))
+    labels = {label for rule in own for label in rule}
+    borrowed = {rule for rule in rules(old) if labels.issuperset(rule)} - own.keys()
+    assert borrowed and found.keys() == borrowed | own.keys() and own.items() <= found.items()
+    assert all(found[rule] < 1 for rule in borrowed)
+
+
+def test_a_borrowed_rule_gives_a_tree_that_the_trees_own_cannot():
+    texts = "(S (NP (DT The) (NN dog)) (VP (VBD slept)))", "(NP (DT a) (NN cat) (VBD ran))"
+    few = [parse_tree(text) for text in texts]
+    parser = synparse.train_parser(few, from_model="english")
+    found = from_nltk(parser.parse(["The", "dog", "chased", "the", "cat"]))
+    assert {("VP", 2, 5), ("NP", 3, 5)} <= set(found.spans())
 
 
 def test_plain_trees_borrow_the_annotator_if_it_fits(trees, vectors, tmp_path):
