@@ -4,15 +4,17 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from parsing_ext.annotation.empties import Filler, write_indices
+from parsing_ext.annotation.empties import Filler, carrier, is_empty, write_indices
 from parsing_ext.annotation.features import Antecedent, Gap, homes_of, tagged_label, trace_kind
-from parsing_ext.annotation.outline import HeadedOutline, Outline
+from parsing_ext.annotation.outline import NOBODY, HeadedOutline, Outline
 from parsing_ext.annotation.scheme import BARRED, Scheme
 from treebanks.trees.tree import Tree
 
 # Given an empty leaf of a whole tree and its `homes`, scores of no antecedent and of each of these.
 LinkScores = Callable[[Outline, int, Sequence[Antecedent], list[int]], np.ndarray]
+Pairs = list[tuple[int, int]]  # of a trace's leaf and its antecedent
 
+_MOST_TRIES = 8  # traces for one operator
 _MOST_FORCED = 6.0  # the log-odds against a trace that an operator may overrule
 
 
@@ -36,7 +38,7 @@ def add_functions(tree: HeadedOutline, scores: np.ndarray, scheme: Scheme) -> No
 
 class Filling:
     """One tree's empty elements. A trace that needs an antecedent gets one or goes, and an
-    operator such as WHNP gets a trace wherever one is plausible."""
+    operator such as WHNP gets a trace wherever one is plausible, and two only in conjuncts."""
 
     def __init__(
         self, tree: HeadedOutline, gaps: list[Gap], scores: np.ndarray, scheme: Scheme
@@ -54,8 +56,6 @@ class Filling:
         if not self._chosen and self._scheme.operators.isdisjoint(self._tree.labels):
             return
         whole, pairs, strays = self._link(link_scores)
-        if self._serve_operators(whole, {antecedent for _, antecedent in pairs}):
-            whole, pairs, strays = self._link(link_scores)
         while strays:
             self._chosen = {
                 gap: (filler, tops)
@@ -63,6 +63,14 @@ class Filling:
                 if strays.isdisjoint(id(node) for top in tops for node in top.nodes())
             }
             whole, pairs, strays = self._link(link_scores)
+        served = {antecedent for _, antecedent in pairs}
+        idle = [
+            (node, self._numbers.get(id(whole.nodes[whole.parent[number]]), NOBODY))
+            for number, node in enumerate(whole.nodes)
+            if number not in served and tagged_label(node) in self._scheme.operators
+        ]
+        for operator, clause in idle:
+            whole, pairs = self._serve(operator, clause, link_scores)
         write_indices(whole, pairs, self._scheme.sharing)
 
     def _choose(self, row: int, number: int) -> bool:
@@ -92,35 +100,50 @@ class Filling:
                 inside[len(before)].functions = ()
             phrase.children = inside
 
-    def _link(self, link_scores: LinkScores) -> tuple[Outline, list[tuple[int, int]], set[int]]:
-        """The tree, its (leaf, antecedent) pairs, and the `id`s of traces that lack one."""
+    def _link(self, link_scores: LinkScores) -> tuple[Outline, Pairs, set[int]]:
+        """The tree, its pairs, and the `id`s of traces that lack one."""
         self._insert()
-        whole, pairs, strays = Outline(self._tree.nodes[1]), [], set()
+        whole, pairs, strays = Outline(self._tree.nodes[1]), Pairs(), set()
         homes = homes_of(whole, self._numbers)
-        for leaf in (number for number, node in enumerate(whole.nodes) if node.empty):
-            bound = trace_kind(whole, leaf) in self._scheme.bound
+        leaves = {id(node): number for number, node in enumerate(whole.nodes) if node.empty}
+        surest_first = (n for _, tops in self._chosen.values() for top in tops for n in top.nodes())
+        for leaf in (leaves[id(node)] for node in surest_first if node.empty):
+            bound, best = trace_kind(whole, leaf) in self._scheme.bound, 0
             if found := self._scheme.antecedents(whole, leaf):
                 scores = link_scores(whole, leaf, found, homes)
-                if best := bound + int(scores[int(bound) :].argmax()):
-                    pairs.append((leaf, found[best - 1].node))
+                taken = {
+                    node for other, node in pairs if self._are_rivals(whole, leaf, other, node)
+                }
+                scores[np.array([bound, *(each.node in taken for each in found)])] = -np.inf
+                best = int(scores.argmax())
+            if best:
+                pairs.append((leaf, found[best - 1].node))
             elif bound:
                 strays.add(id(whole.nodes[leaf]))
         return whole, pairs, strays
 
-    def _serve_operators(self, whole: Outline, served: set[int]) -> bool:
-        """Whether any got a trace."""
-        scheme, tree, added = self._scheme, self._tree, False
-        for number, node in enumerate(whole.nodes):
-            if number in served or tagged_label(node) not in scheme.operators:
-                continue
-            clause = self._numbers.get(id(whole.nodes[whole.parent[number]]), 0)
-            rows = [
-                n for n, gap in enumerate(self._gaps) if clause < gap.parent <= tree.last[clause]
-            ]
-            fillers = scheme.traces_of(node.label)
-            odds = self._odds[np.ix_(rows, fillers)]
-            for cell in np.argsort(-odds, None, "stable")[: (odds > -_MOST_FORCED).sum()]:
-                if self._choose(rows[cell // len(fillers)], fillers[cell % len(fillers)]):
-                    added = True
-                    break
-        return added
+    def _are_rivals(self, whole: Outline, leaf: int, other: int, antecedent: int) -> bool:
+        """Whether the two cannot share it: it is an operator, and one's parent is over both."""
+        nodes = whole.nodes
+        if tagged_label(nodes[antecedent]) not in self._scheme.operators:
+            return False
+        parents = (whole.parent[carrier(whole, each)] for each in (leaf, other))
+        upper, lower = sorted(parents)
+        while lower > upper:
+            lower = whole.parent[lower]
+        return lower == upper and nodes[leaf].word == nodes[other].word
+
+    def _serve(self, operator: Tree, clause: int, link_scores: LinkScores) -> tuple[Outline, Pairs]:
+        """Add the likeliest trace that the operator would bind, if there is one."""
+        last = self._tree.last[clause]
+        rows = [n for n, gap in enumerate(self._gaps) if clause < gap.parent <= last]
+        fillers = self._scheme.traces_of(operator.label)
+        odds = self._odds[np.ix_(rows, fillers)]
+        least = BARRED / 2 if is_empty(operator) else -_MOST_FORCED  # it is there only to bind
+        for cell in np.argsort(-odds, None, "stable")[: min((odds > least).sum(), _MOST_TRIES)]:
+            if self._choose(row := rows[cell // len(fillers)], fillers[cell % len(fillers)]):
+                whole, pairs, strays = self._link(link_scores)
+                if not strays and any(whole.nodes[node] is operator for _, node in pairs):
+                    return whole, pairs
+                del self._chosen[self._gaps[row]]
+        return self._link(link_scores)[:2]

@@ -35,6 +35,7 @@ FRAMES = [
     "(S (NP-SBJ (NP (PRP It)) <SBAR *EXP* 1>) (VP (VBZ seems) (SBAR-1 (IN that) (S (NP-SBJ {np})"
     " (VP (VBD slept))))) (. .))",
 ]
+TRACE = "(NP (-NONE- *T*))"
 TRACES = {
     "penn": r"(\1 (-NONE- \2-\3))",
     "craft": r"(\1-\3 (-NONE- \2))",
@@ -130,15 +131,17 @@ def test_a_clause_gets_one_subject(trained, tmp_path):
     assert [node.functions for node in plain.children[0].children] == [(), ("SBJ",), ()]
 
 
-def filled(annotator, text, odds, tmp_path):
-    """With these log-odds for an object's trace after the last verb, and the nearest antecedent."""
+def with_traces(annotator, text, odds, tmp_path):
+    """`odds` has, for some verbs, the log-odds of each filler after them. Links go nearest."""
     (plain,) = read_whole(text, tmp_path)
     tree, scheme = HeadedOutline(plain, plain.words(), annotator.heads), annotator.scheme
-    verb, scores = tree.leaves[-1], np.full((1, len(scheme.fillers)), -99.0)
     names = ["".join(map(format_tree, filler.build())) for filler in scheme.fillers]
-    scores[0, [0, names.index("(NP (-NONE- *T*))")]] = 0, odds
-    filling = Filling(tree, [Gap(tree.parent[verb], verb, 0)], scores, scheme)
-    filling.apply(lambda whole, leaf, found, homes: -np.arange(len(found) + 1.0))
+    verbs = [tree.leaves[plain.words().index(verb)] for verb in odds]
+    scores = np.full((len(verbs), len(names)), -99.0)
+    for row, fillers in zip(scores, odds.values(), strict=True):
+        row[[0, *map(names.index, fillers)]] = 0, *fillers.values()
+    gaps = [Gap(tree.parent[verb], verb, tree.right[verb]) for verb in verbs]
+    Filling(tree, gaps, scores, scheme).apply(lambda *given: -np.arange(len(given[2]) + 1.0))
     return format_tree(plain)
 
 
@@ -146,9 +149,28 @@ def test_an_operator_gets_a_trace_and_a_trace_an_operator(trained, tmp_path):
     annotator = trained["penn"][1].model.annotator
     clause = "(S (NP (NN owl)) (VP (VBD saw)))"
     relative = f"(SBAR (WHNP (WDT that)) {clause})"
-    assert re.search(r"WHNP-1 .*\*T\*-1", filled(annotator, relative, -2, tmp_path))
-    assert "*" not in filled(annotator, relative, -20, tmp_path)
-    assert "*" not in filled(annotator, clause, 2, tmp_path)
+    assert re.search(
+        r"WHNP-1 .*\*T\*-1", with_traces(annotator, relative, {"saw": {TRACE: -2}}, tmp_path)
+    )
+    assert "*" not in with_traces(annotator, relative, {"saw": {TRACE: -20}}, tmp_path)
+    assert "*" not in with_traces(annotator, clause, {"saw": {TRACE: 2}}, tmp_path)
+
+
+def test_an_operator_binds_two_traces_only_in_conjuncts(trained, tmp_path):
+    annotator = trained["penn"][1].model.annotator
+    odds = {"saw": {TRACE: 1}, "fed": {TRACE: 2}}
+    frame = "(SBAR (WHNP (WDT that)) (S (NP (NN owl)) (VP {})))"
+    nested = with_traces(annotator, frame.format("(VBD saw) (VP (VBD fed))"), odds, tmp_path)
+    assert "(VBD saw) (VP (VBD fed) (NP (-NONE- *T*-1)))" in nested
+    joined = frame.format("(VP (VBD saw)) (CC and) (VP (VBD fed))")
+    assert with_traces(annotator, joined, odds, tmp_path).count("*T*-1") == 2
+
+
+def test_a_trace_with_no_antecedent_leaves_its_gap_to_the_operators(trained, tmp_path):
+    odds = {"saw": {"(SBAR (-NONE- *EXP*))": 3, TRACE: -1}}
+    text = "(SBAR (WHNP (WDT that)) (S (NP (NN owl)) (VP (VBD saw))))"
+    found = with_traces(trained["penn"][1].model.annotator, text, odds, tmp_path)
+    assert "(VP (VBD saw) (NP (-NONE- *T*-1)))" in found
 
 
 def test_a_chain_of_shared_indices_leads_up_to_the_words(tmp_path):
