@@ -32,7 +32,7 @@ def _word(habits: TokenHabits) -> str:
         r"['’](?<=\p{L}.)(?=\p{L})",  # O'Brien
         r"\.(?=[\d\p{Ll}])|(?<=\d)\.|(?<!\p{Ll})\.",  # E13.5, example.org, but not "end.Start"
         r"\.(?=\w+(?:\(|\.\p{Ll})|\p{Lu}\p{Ll}+\p{Lu})|(?<=\w\.\w+)\.",  # a name in code
-        r"(?<=\d)[,:](?=\d)",
+        r"(?<=\d)(?:[,:．：](?=\d)|，(?=\d{3}(?!\d)))",
         r"(?<=\p{Lu})&(?=\p{Lu})",
     ]
     if habits.split_hyphens:
@@ -51,7 +51,8 @@ def _compile(habits: TokenHabits, abbreviations: set[str]) -> "regex.Pattern[str
     """Each match is a token. Only spaces, controls and zero-width marks fall between matches."""
     choices = [
         r"-[LR][RSC]B-",
-        r"(?:(?:https?|ftp)://|www\.)[^\s<>\"“”()\[\]]*[\w/]",
+        r"(?:(?:https?|ftp)://|www\.|\w[\w.\-]{0,63}\.(?:com|org|net|edu|gov|io)(?=/))"
+        r"[^\s<>\"“”()\[\]]*[\w/]",
         r"(?:doi:)?10\.\d{4,9}/[\w./\-]*\w",
         r"\w[\w.+\-]{0,63}@\w[\w\-]*(?:\.\w[\w\-]*)+",
         _any_of(habits.whole_words) + f"(?!{_HYPHEN}?{_LETTER})",

@@ -27,6 +27,7 @@ _GOES_ON = re.compile(
     r"|(?:(?<=[!?\"”“»’'…)\]])|(?<=\.\.)) [a-zà-ÿ]"  # "Go!" he said.
     r"|(?:(?<=\b\d\.)|(?<=\b\d\d\.)) [a-zà-ÿ]"  # an ordinal
     r"|(?<=\bM\.)|(?<=\bM[sM]\.)|(?<=-[A-Z]\.)"  # titles and initials that sentencex lacks
+    r"|(?<=\bm\.a\.)|(?<=\bþ\.e\.)"  # Icelandic "among others" and "that is"
     r"|(?<=\b[A-Z][a-z]{2}\.) \d+\b"  # Chr. 7
     r"|(?<=\bal\.) [(\[]| [,;:]"
     r"|[^()]{0,200}\)(?<!\s\w\))[,;.]"  # inside an aside that the sentence outlasts
@@ -92,5 +93,6 @@ def _sentencex_ends(text: str, language: str) -> Iterator[int]:
         if not rest or (end := rest.end()) <= start or _GOES_ON.match(text, end):
             continue
         stem = text[text.rfind(" ", 0, end) + 1 : end - 1]
-        if not (text[end + 1 : end + 2].islower() and stem in ABBREVIATIONS.get(language, ())):
+        after = text[end + 1 : end + 2]
+        if not ((after.islower() or after.isdigit()) and stem in ABBREVIATIONS.get(language, ())):
             yield (start := end)

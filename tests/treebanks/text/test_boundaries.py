@@ -68,6 +68,7 @@ def cut(tokeniser, text):
         ("先生は猫の本を借りました。", "先生 は 猫 の 本 を 借り まし た 。"),
         ("医者がピアノを見た。", "医者 が ピアノ を 見 た 。"),
         ("猫はPython 3.14の本を見た", "猫 は Python 3.14 の 本 を 見 た"),
+        ("３，５００と３．５と１，２", "３，５００ と ３．５ と １ ， ２"),
         ("犬がhttp://a.org/bを　見た", "犬 が http://a.org/b を 見 た"),
         ("猫（ねこ）は村外（はず）れを見た", "猫（ねこ） は 村外（はず）れ を 見 た"),
         (
@@ -104,6 +105,7 @@ def test_an_icelandic_ordinal_or_abbreviation_ends_no_sentence():
         "„ Hann ? “ sagði hann 17. maí og fann 5 kr. og það .",
         "Hann fór .",
     ]
+    assert len(cut(ICELANDIC, "Þeir komu kl. 6 og m.a. Jón, þ.e. Nonni. Sjá bls. 12 þar.")) == 2
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,10 @@ def test_tokens(text, expected):
     assert tokens(text) == expected
 
 
+def test_an_address_needs_no_scheme():
+    assert tokens("See example.com/a?b=1, please.") == "See example.com/a?b=1 , please ."
+
+
 def test_the_parser_sees_what_its_treebank_has_and_vectors_the_users_words():
     words = ["##", "@kim", "did", "nt", "read", "20", "nt", ":P"]
     assert PENN.spell(words) == ["*", "John", "did", "n't", "read", "20", "nt", ":-RRB-"]
