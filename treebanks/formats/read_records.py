@@ -20,6 +20,7 @@ _MOST_IN_DOUBT = 1000  # records read before one shows which field has the text
 _MARK = "\ufeff"  # of byte order, which joined files have at the start of each
 _SEPARATORS = ",\t;|"
 _EXCEL_SEPARATOR = re.compile(r"sep=([,\t;|])\s*")
+_QUOTED = re.compile(r'"[^"]*"')
 _ID_FIELD = re.compile(r"(.*[\W_])?(id|ID|Id)|.*[a-z]I[dD]")
 _FIELD_NAME = re.compile(r"[^\W\d][\w-]*")
 _BAD_QUOTE = 'a field opens with " and does not end with one; inside a field, write it ""'
@@ -64,9 +65,7 @@ def read_records(
             next(lines)
             rows = _RecordTable(lines, declared[1], name).rows(text_field, refuse)
         else:
-            # Of equals the first wins, which for a single column is the one that its name says.
-            separator = max("\t" * (suffix == ".tsv") + _SEPARATORS, key=first[1].count)
-            rows = _RecordTable(lines, separator, name).rows(text_field, refuse)
+            rows = _RecordTable(lines, _separator(first[1], suffix), name).rows(text_field, refuse)
         yield from _with_text(rows, text_field, name, refuse)
 
 
@@ -112,6 +111,14 @@ def _checked(lines: Iterable[str], name: str) -> _Lines:
         if len(line) == LONGEST_DOCUMENT:
             raise error_at(name, number, f"a record must be under {LONGEST_DOCUMENT:,} characters")
         yield number, line
+
+
+def _separator(header: str, suffix: str) -> str:
+    """A field's name may have commas, but no tab. A single column goes by its file's name."""
+    bare = _QUOTED.sub("", header)
+    if "\t" in bare.strip() or (suffix == ".tsv" and set(bare).isdisjoint(_SEPARATORS)):
+        return "\t"
+    return max(_SEPARATORS, key=bare.count)
 
 
 def _json_rows(lines: _Lines, refuse: _Refuse) -> _Rows:

@@ -51,6 +51,13 @@ def test_a_file_as_people_save_it(read, content, name):
     assert read(content, name) == CLEAN
 
 
+@pytest.mark.parametrize("header", ["id\t{}", 'id;"{}"'])
+def test_commas_in_a_fields_name_do_not_make_it_csv(read, header):
+    field = "review (short, plain, English)"
+    content = f"{header.format(field)}\n1{header[2]}Owls hunt, often.\n"
+    assert read(content, field=field) == CLEAN[:1]
+
+
 def test_tsv_with_and_without_quoting(read):
     texts = ['"Go," she said.', '"We saw it', 'and left."', '"Then it rained']
     rows = "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))
