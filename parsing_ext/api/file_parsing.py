@@ -8,6 +8,7 @@ from typing import NamedTuple
 from parsing_ext.inference.engine import FALLBACK_LABEL, Options
 from parsing_ext.model import Model
 from treebanks.output.parse_report import reported
+from treebanks.output.phrases import split_labels
 from treebanks.output.review import Doubt, doubt_of, write_review
 from treebanks.output.write_parses import write_parses
 from treebanks.support.errors import SynparseError
@@ -33,9 +34,8 @@ def check_outputs(output: StrPath, review: StrPath | None, inputs: list[StrPath]
 
 
 def check_phrases(phrases: str | Sequence[str], model: Model, options: Options) -> list[str]:
-    """The labels, which commas may separate. A mistyped one would quietly give no rows."""
-    text = phrases if isinstance(phrases, str) else ",".join(phrases)
-    labels = text.replace(",", " ").split()
+    """The labels. A mistyped one would quietly give no rows."""
+    labels = split_labels(phrases)
     known = sorted({*model.closure.skeleton.phrases, FALLBACK_LABEL})
     for label in labels:
         if category(label) not in known:

@@ -175,6 +175,7 @@ def test_the_library_agrees_with_the_command(parse, parser):
 def test_phrases_of_tokens_and_of_changed_trees(parser):
     tree = parser.parse(["The", "owls", "hunt", "."])
     assert tree.phrases("NP")[0][:4] == ("NP", "The owls", None, None)
+    assert tree.phrases("NP,VP") == tree.phrases("NP", "VP")
     copy = parser.parse("The owls hunt.").copy(deep=True)
     copy[0][0].set_label("WHO")
     assert [(each.text, each.head) for each in copy.phrases("WHO")] == [("The owls", "owls")]

@@ -40,9 +40,14 @@ def find_phrases(tree: Tree, sentence: Sentence) -> list[Phrase]:
     return phrases
 
 
+def split_labels(given: str | Iterable[str]) -> list[str]:
+    """Commas or spaces may separate them."""
+    return (given if isinstance(given, str) else ",".join(given)).replace(",", " ").split()
+
+
 def label_filter(wanted: Iterable[str]) -> Callable[[str], bool]:
     """`NP` accepts `NP-SBJ-1`, and `NP-SBJ` accepts `NP-SBJ-RSP`. No choice accepts all."""
-    choices = [(category(label), set(suffixes(label)[0])) for label in wanted]
+    choices = [(category(label), set(suffixes(label)[0])) for label in split_labels(wanted)]
 
     @cache
     def accepts(label: str) -> bool:
