@@ -13,6 +13,7 @@ from parsing_ext.forests.forest import LEFT, NOTHING, PARENT, RIGHT, START, SYMB
 from parsing_ext.sparse_rows import multiply
 from parsing_ext.storage.archive import Archive, Fields, require
 from parsing_ext.storage.packing import pack
+from treebanks.kernels.arrays import empty
 from treebanks.kernels.jit import kernel
 from treebanks.kernels.simd import padded
 
@@ -54,7 +55,7 @@ def windows(words: np.ndarray) -> np.ndarray:
 def edge_factors(forest: Forest, log_factors: np.ndarray) -> np.ndarray:
     """float32 [edges]"""
     edges, items, _ = forest
-    factors = np.empty(len(edges), np.float32)
+    factors = empty(len(edges), np.float32)
     for edge in range(len(edges)):
         log = np.float32(0)
         if edges[edge, RIGHT] != NOTHING:

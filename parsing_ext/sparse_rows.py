@@ -1,9 +1,11 @@
 """Sparse matrices with the same few entries in every row, as log-linear models have."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from treebanks.kernels.arrays import empty
 from treebanks.kernels.jit import kernel
 from treebanks.kernels.simd import LANES, load, splat, store
 
@@ -13,7 +15,7 @@ def product(design: "SparseRows", weights: np.ndarray) -> np.ndarray:
     """[size, width] to [rows, width]"""
     columns, values, _ = design
     width = weights.shape[1]
-    sums = np.empty((len(columns), width), np.float32)
+    sums = empty((len(columns), width), np.float32)
     for row in range(len(columns)):
         for lane in range(0, width, 2 * LANES):
             other = min(lane + LANES, width - LANES)
@@ -62,7 +64,7 @@ class SparseRows(NamedTuple):
 def multiply(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """A full float32 product of whole lanes, for parsing: BLAS's threads would fight with ours."""
     rows, (inner, width) = len(left), right.shape
-    sums = np.empty((rows, width), np.float32)
+    sums = empty((rows, width), np.float32)
     for a in range(0, rows, 4):  # four rows by two lanes at a time fill the registers
         b, c, d = min(a + 1, rows - 1), min(a + 2, rows - 1), min(a + 3, rows - 1)
         for low in range(0, width, 2 * LANES):
@@ -93,7 +95,7 @@ def softmax(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         for column in range(sizes[row]):
             largest = max(largest, scores[row, column])
         for column in range(sizes[row]):
-            scores[row, column] = np.exp(max(scores[row, column] - largest, np.float32(-30.0)))
+            scores[row, column] = math.exp(max(scores[row, column] - largest, np.float32(-30.0)))
             mass += scores[row, column]
         for column in range(scores.shape[1]):
             scores[row, column] *= 1 / mass if column < sizes[row] else 0

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treebanks.kernels.arrays import empty
 from treebanks.kernels.jit import helper, kernel
 
 PARENT, RULE, LEFT, RIGHT = range(4)  # the columns of edges
@@ -32,9 +33,9 @@ def prune(forest: Forest, posteriors: np.ndarray, least: float) -> tuple[Forest,
     Also returns which of the old leaves are left, as positions in `forest.leaves`.
     """
     edges, items, leaves = forest
-    new_edges, new_items = np.empty(edges.shape, np.int32), np.empty(items.shape, np.int32)
-    new_leaves, kept = np.empty(len(leaves), np.int32), np.empty(len(leaves), np.int64)
-    names = np.empty(len(items), np.int32)
+    new_edges, new_items = empty(edges.shape, np.int32), empty(items.shape, np.int32)
+    new_leaves, kept = empty(len(leaves), np.int32), empty(len(leaves), np.int64)
+    names = empty(len(items), np.int32)
     for item in range(len(items)):
         names[item] = item if item <= TOP else -1
     edge_count, item_count, leaf_count = 0, TOP + 1, 0
@@ -64,8 +65,9 @@ def prune(forest: Forest, posteriors: np.ndarray, least: float) -> tuple[Forest,
 @kernel
 def tagged(forest: Forest, first_tag: int) -> tuple[np.ndarray, np.ndarray]:
     """The position and the tag of each leaf, int64 [leaves]."""
-    positions, tags = np.empty(len(forest.leaves), np.int64), np.empty(len(forest.leaves), np.int64)
-    for leaf, item in enumerate(forest.leaves):
+    positions, tags = empty(len(forest.leaves), np.int64), empty(len(forest.leaves), np.int64)
+    for leaf in range(len(forest.leaves)):
+        item = forest.leaves[leaf]
         positions[leaf] = forest.items[item, START]
         tags[leaf] = forest.items[item, SYMBOL] - first_tag
     return positions, tags

@@ -11,6 +11,7 @@ import numpy as np
 from parsing_ext.forests.forest import LEFT, PARENT, RIGHT, RULE
 from parsing_ext.forests.scaling import IMPOSSIBLE, exponent_of, power_of_two
 from parsing_ext.grammar.latent import Grammar
+from treebanks.kernels.arrays import empty, zeros
 from treebanks.kernels.jit import helper, kernel, routine
 from treebanks.kernels.simd import (
     FLUSH_DENORMALS,
@@ -39,13 +40,13 @@ class Scores(NamedTuple):
 @routine
 def blank_scores(items: int, edges: int, width: int) -> Scores:
     """Scores in which everything is impossible until its leaves are filled in."""
-    inside, outside = np.zeros((items, width), np.float32), np.zeros((items, width), np.float32)
-    exponents, factors = np.empty(items, np.int32), np.empty(edges, np.float32)
+    inside, outside = zeros((items, width), np.float32), zeros((items, width), np.float32)
+    exponents, factors = empty(items, np.int32), empty(edges, np.float32)
     for item in range(items):
         exponents[item] = IMPOSSIBLE
     for edge in range(edges):
         factors[edge] = 1
-    return Scores(inside, outside, exponents, factors, np.empty(edges, np.float32))
+    return Scores(inside, outside, exponents, factors, empty(edges, np.float32))
 
 
 @helper

@@ -1,6 +1,5 @@
 """The k best derivations of a forest whose edges and leaves have additive scores."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +15,11 @@ from parsing_ext.forests.forest import (
     SYMBOL,
     TOP,
     Forest,
+    cell_of,
 )
-from parsing_ext.grammar.skeleton import NO_CHILD, ROOT_SYMBOL, Skeleton
+from parsing_ext.grammar.skeleton import NO_CHILD
+from treebanks.kernels.arrays import empty, zeros
 from treebanks.kernels.jit import kernel
-from treebanks.trees.tree import Tree, from_spans
 
 
 class Ranking(NamedTuple):
@@ -36,13 +36,13 @@ class Ranking(NamedTuple):
 def rank_derivations(forest: Forest, gains: np.ndarray, leaf_gains: np.ndarray, k: int) -> Ranking:
     """`gains` is float64 [edges] and `leaf_gains` float64 [leaves]."""
     edges, items, leaves = forest
-    scores, backs = np.empty((len(items), k)), np.empty((len(items), k, 3), np.int32)
+    scores, backs = empty((len(items), k), np.float64), empty((len(items), k, 3), np.int32)
     for item in range(len(items)):
         for rank in range(k):
             scores[item, rank], backs[item, rank, 0] = -np.inf, -1
     scores[NOTHING, 0] = 0
-    for leaf, item in enumerate(leaves):
-        scores[item, 0] = leaf_gains[leaf]
+    for leaf in range(len(leaves)):
+        scores[leaves[leaf], 0] = leaf_gains[leaf]
     for edge in range(len(edges) - 1, -1, -1):
         parent, left, right = edges[edge, PARENT], edges[edge, LEFT], edges[edge, RIGHT]
         for a in range(k):
@@ -62,15 +62,19 @@ def rank_derivations(forest: Forest, gains: np.ndarray, leaf_gains: np.ndarray, 
 
 
 @kernel
-def unfold(forest: Forest, backs: np.ndarray, rank: int, opened: np.ndarray) -> np.ndarray:
+def unfold(
+    forest: Forest, backs: np.ndarray, rank: int, opened: np.ndarray, table: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The phrases and tags under that rank's root, parents first, as items: int32 [nodes, 3].
 
+    Also returns each phrase's entry in `table` [cells, phrases], float64 [nodes].
     `opened` holds each rule's phrase symbols, int32 [rules, most], padded with NO_CHILD.
     """
     edges, items, _ = forest
     words = items[TOP, END]
-    nodes = np.empty((words + 3 * words * opened.shape[1], 3), np.int32)
-    stack = np.empty((words + 1, 2), np.int32)
+    nodes = empty((words + 3 * words * opened.shape[1], 3), np.int32)
+    posteriors = zeros(len(nodes), np.float64)
+    stack = empty((words + 1, 2), np.int32)
     stack[0, 0], stack[0, 1] = TOP, rank
     depth, count = 1, 0
     while depth:
@@ -80,20 +84,14 @@ def unfold(forest: Forest, backs: np.ndarray, rank: int, opened: np.ndarray) -> 
         for place in range(1 if edge < 0 else opened.shape[1]):
             symbol = items[item, SYMBOL] if edge < 0 else opened[edges[edge, RULE], place]
             if symbol != NO_CHILD:
-                nodes[count, SYMBOL] = symbol
-                nodes[count, START], nodes[count, END] = items[item, START], items[item, END]
+                start, end = items[item, START], items[item, END]
+                nodes[count, SYMBOL], nodes[count, START], nodes[count, END] = symbol, start, end
+                if edge >= 0:
+                    posteriors[count] = table[cell_of(words, start, end), symbol - 1]
                 count += 1
-        for column, back in ((RIGHT, 2), (LEFT, 1)):
-            if edge >= 0 and edges[edge, column] != NOTHING:
-                stack[depth, 0], stack[depth, 1] = edges[edge, column], backs[item, rank, back]
+        for side in range(1, -1, -1):
+            if edge >= 0 and edges[edge, LEFT + side] != NOTHING:
+                stack[depth, 0] = edges[edge, LEFT + side]
+                stack[depth, 1] = backs[item, rank, 1 + side]
                 depth += 1
-    return nodes[:count]
-
-
-def build_tree(nodes: np.ndarray, skeleton: Skeleton, words: Sequence[str]) -> Tree:
-    labels, first_tag = skeleton.labels, skeleton.first_tag
-    rows = [
-        (start, end, Tree(labels[symbol], (), words[start] if symbol >= first_tag else None))
-        for symbol, start, end in nodes.tolist()
-    ]
-    return Tree(labels[ROOT_SYMBOL], from_spans(rows))
+    return nodes[:count], posteriors[:count]

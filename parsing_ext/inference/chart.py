@@ -12,6 +12,7 @@ from parsing_ext.forests.forest import cell_of
 from parsing_ext.forests.scaling import IMPOSSIBLE, exponent_of, power_of_two
 from parsing_ext.grammar.skeleton import ROOT_SYMBOL
 from parsing_ext.inference.coarse_grammar import GROUP, CoarseGrammar, RuleList
+from treebanks.kernels.arrays import empty, zeros
 from treebanks.kernels.jit import helper, kernel, routine
 from treebanks.kernels.simd import (
     FLUSH_DENORMALS,
@@ -176,20 +177,20 @@ def _make_room(grammar: CoarseGrammar, tag_scores: np.ndarray) -> tuple[Chart, _
     cells, starts = words * (words + 1) // 2, padded(words) + LANES
     chart = Chart(
         words,
-        np.zeros((cells, 2, padded(symbols)), np.float32),
-        np.empty(cells, np.int32),
-        np.empty(cells, np.float32),
+        zeros((cells, 2, padded(symbols)), np.float32),
+        empty(cells, np.int32),
+        empty(cells, np.float32),
     )
     strips = _Strips(
-        np.zeros(((words - 1) * grammar.first_tag + symbols, starts), np.float32),
-        np.zeros((words + 1, starts), np.int32),
+        zeros(((words - 1) * grammar.first_tag + symbols, starts), np.float32),
+        zeros((words + 1, starts), np.int32),
     )
     block = _Block(
-        np.empty((2, symbols * words * LANES), np.float32),
-        np.empty((len(grammar.groups) * GROUP, LANES), np.float32),
-        np.empty((2, symbols, LANES), np.float32),
-        np.zeros(LANES, np.int32),
-        np.empty(LANES, np.float32),
+        empty((2, symbols * words * LANES), np.float32),
+        empty((len(grammar.groups) * GROUP, LANES), np.float32),
+        empty((2, symbols, LANES), np.float32),
+        zeros(LANES, np.int32),
+        empty(LANES, np.float32),
     )
     return chart, strips, block
 

@@ -1,4 +1,4 @@
-"""The unsplit grammar, laid out for the two kernels of the coarse pass."""
+"""The unsplit grammar, laid out for the kernels of the coarse pass."""
 
 from itertools import groupby
 from typing import NamedTuple
@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from parsing_ext.grammar.closure import Closure
+from parsing_ext.grammar.skeleton import NO_CHILD
 from treebanks.kernels.simd import padded
 
 GROUP = 4  # right children that share each load of a left child
+NO_RULE = -1
 
 
 class RuleList(NamedTuple):
@@ -35,6 +37,8 @@ class CoarseGrammar(NamedTuple):
     binary: RuleList  # sources are places among the groups' right children
     unary: RuleList  # the closure's chains, in order
     rows: RuleRows
+    first_chains: np.ndarray  # int32 [symbols, symbols]: the first rule from a top to a bottom
+    next_chains: np.ndarray  # int32 [rules]: the next with the same two ends, or NO_RULE
 
 
 def lay_out(closure: Closure) -> CoarseGrammar:
@@ -56,7 +60,19 @@ def lay_out(closure: Closure) -> CoarseGrammar:
         by_parent(binary, places, probabilities[:count]),
         by_parent(unary, unary[:, 1], probabilities[count:]),
         _rows(binary, probabilities[:count], skeleton.first_tag, padded(symbols)),
+        *_link_chains(closure.rules, probabilities, symbols),
     )
+
+
+def _link_chains(
+    rules: np.ndarray, probabilities: np.ndarray, symbols: int
+) -> tuple[np.ndarray, np.ndarray]:
+    firsts = np.full((symbols, symbols), NO_RULE, np.int32)
+    nexts = np.full(len(rules), NO_RULE, np.int32)
+    chains = np.flatnonzero((rules[:, 2] == NO_CHILD) & (probabilities > 0))[::-1]
+    for rule, (top, bottom, _) in zip(chains.tolist(), rules[chains].tolist(), strict=True):
+        nexts[rule], firsts[top, bottom] = firsts[top, bottom], rule
+    return firsts, nexts
 
 
 def _group_children(children: np.ndarray, first_tag: int) -> tuple[np.ndarray, np.ndarray]:

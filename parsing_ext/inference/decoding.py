@@ -1,18 +1,20 @@
 """Choosing trees from a forest's posteriors."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from parsing_ext.calibration import Calibration
-from parsing_ext.forests.forest import END, PARENT, RULE, START, SYMBOL, TOP, Forest, cell_of
+from parsing_ext.forests.forest import END, PARENT, RULE, START, TOP, Forest, cell_of
 from parsing_ext.grammar.closure import Closure
-from parsing_ext.grammar.skeleton import NO_CHILD
-from parsing_ext.inference.best_trees import build_tree, rank_derivations, unfold
+from parsing_ext.grammar.skeleton import NO_CHILD, ROOT_SYMBOL
+from parsing_ext.inference.best_trees import rank_derivations, unfold
 from parsing_ext.inference.search import Posteriors
-from treebanks.kernels.jit import helper, kernel, routine
-from treebanks.trees.tree import Tree
+from treebanks.kernels.arrays import zeros
+from treebanks.kernels.jit import helper, kernel
+from treebanks.trees.tree import Tree, from_spans
 
 DECODERS = ("brackets", "max-rule")
 
@@ -21,7 +23,7 @@ _TAG_WEIGHT = 0.1
 _LEAST_POSTERIOR = 1e-12
 # The cost of each nat of an edge's surprise, and its further cost once the edge is implausible.
 _SURPRISE_COST, _IMPLAUSIBLE_COST = 0.02, 0.2
-_IMPLAUSIBLE = 0.01  # as the chance of an edge, given its parent
+_LOG_IMPLAUSIBLE = math.log(0.01)  # as the chance of an edge, given its parent
 
 
 class Candidate(NamedTuple):
@@ -31,68 +33,43 @@ class Candidate(NamedTuple):
 
 @helper
 def _edge_cell(forest: Forest, edge: int) -> int:
-    span = forest.items[forest.edges[edge, PARENT]]
-    return cell_of(forest.items[TOP, END], span[START], span[END])
+    items, parent = forest.items, forest.edges[edge, PARENT]
+    return cell_of(items[TOP, END], items[parent, START], items[parent, END])
 
 
 @kernel
-def _tally(found: Posteriors, opened: np.ndarray, phrases: int) -> np.ndarray:
-    """Each bracket's mean posterior, float64 [cells, phrases], from the edges that open it."""
-    forest, posteriors, _ = found
-    words = forest.items[TOP, END]
-    table = np.zeros((words * (words + 1) // 2, phrases))
-    for edge in range(len(forest.edges)):
-        for symbol in opened[forest.edges[edge, RULE]]:
-            if symbol != NO_CHILD:
-                for grammar in range(len(posteriors)):
-                    share = posteriors[grammar, edge] / len(posteriors)
-                    table[_edge_cell(forest, edge), symbol - 1] += share
-    return table
-
-
-@routine
-def _plausibility(found: Posteriors) -> np.ndarray:
-    """What each edge gains, float64 [edges], from its chance given its parent: at most zero.
-
-    Brackets that are each likely may come from different trees, and make no sense together.
-    """
-    forest, posteriors, _ = found
-    edges, parents = np.zeros(len(forest.edges)), np.zeros(len(forest.items))
-    for edge in range(len(edges)):
-        for grammar in range(len(posteriors)):
-            edges[edge] += posteriors[grammar, edge] + _LEAST_POSTERIOR
-        parents[forest.edges[edge, PARENT]] += edges[edge]
-    for edge in range(len(edges)):
-        log = np.log(edges[edge] / parents[forest.edges[edge, PARENT]])
-        edges[edge] = _SURPRISE_COST * log + _IMPLAUSIBLE_COST * min(log - np.log(_IMPLAUSIBLE), 0)
-    return edges
-
-
-@kernel
-def _bracket_gains(
-    found: Posteriors, opened: np.ndarray, table: np.ndarray
+def _tally(
+    found: Posteriors, opened: np.ndarray, table: np.ndarray, share: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Of the edges and of the leaves, both float64."""
-    forest, _, posteriors = found
-    edges, leaves = _plausibility(found), np.zeros(len(forest.leaves))
+    """Add this share of each bracket's mean posterior to `table`, float32 [cells, phrases].
+
+    Returns what `brackets` gains by each edge and by each leaf, both float64. An edge pays for its
+    surprise, since brackets that are each likely may come from different trees.
+    """
+    forest, posteriors, leaf_posteriors = found
+    edges, grammars = forest.edges, len(posteriors)
+    gains, parents = zeros(len(edges), np.float64), zeros(len(forest.items), np.float64)
+    leaf_gains = zeros(len(forest.leaves), np.float64)
+    for grammar in range(grammars):
+        for edge in range(len(edges)):
+            gains[edge] += (posteriors[grammar, edge] + _LEAST_POSTERIOR) / grammars
+        for leaf in range(len(leaf_gains)):
+            leaf_gains[leaf] += _TAG_WEIGHT / grammars * leaf_posteriors[grammar, leaf]
     for edge in range(len(edges)):
-        for symbol in opened[forest.edges[edge, RULE]]:
+        parents[edges[edge, PARENT]] += gains[edge]
+        for place in range(opened.shape[1]):
+            symbol = opened[edges[edge, RULE], place]
             if symbol != NO_CHILD:
-                edges[edge] += min(table[_edge_cell(forest, edge), symbol - 1], 1) - _BRACKET_COST
-    for grammar in range(len(posteriors)):
-        for leaf in range(len(leaves)):
-            leaves[leaf] += _TAG_WEIGHT / len(posteriors) * posteriors[grammar, leaf]
-    return edges, leaves
-
-
-@kernel
-def _phrase_posteriors(nodes: np.ndarray, words: int, table: np.ndarray) -> np.ndarray:
-    posteriors, count = np.empty(len(nodes)), 0
-    for node in nodes:
-        if node[SYMBOL] <= table.shape[1]:
-            posteriors[count] = table[cell_of(words, node[START], node[END]), node[SYMBOL] - 1]
-            count += 1
-    return posteriors[:count]
+                table[_edge_cell(forest, edge), symbol - 1] += share * gains[edge]
+    for edge in range(len(edges)):
+        log = math.log(gains[edge] / parents[edges[edge, PARENT]])
+        gains[edge] = _SURPRISE_COST * log + _IMPLAUSIBLE_COST * min(log - _LOG_IMPLAUSIBLE, 0.0)
+        for place in range(opened.shape[1]):
+            symbol = opened[edges[edge, RULE], place]
+            if symbol != NO_CHILD:
+                posterior = np.float64(table[_edge_cell(forest, edge), symbol - 1])
+                gains[edge] += min(posterior, 1.0) - _BRACKET_COST
+    return gains, leaf_gains
 
 
 class Decoder:
@@ -120,12 +97,13 @@ class Decoder:
         posteriors averaged, plus the plausibility of its edges. `max-rule` maximises the product
         of its rules' posteriors.
         """
-        forest, table = found.forest, _tally(found, self._opened, self._phrases)
-        if spans is not None:
-            table += self._scorer_share * (spans - table)
-        if decoder == "brackets":
-            edges, leaves = _bracket_gains(found, self._opened, table)
+        forest, share = found.forest, 0.0 if spans is None else self._scorer_share
+        if spans is None:
+            table = np.zeros((len(words) * (len(words) + 1) // 2, self._phrases), np.float32)
         else:
+            table = np.multiply(spans, share, dtype=np.float32, order="C")
+        edges, leaves = _tally(found, self._opened, table, 1.0 - share)
+        if decoder != "brackets":
             edges, leaves = (
                 np.log(posteriors + _LEAST_POSTERIOR).mean(0).astype(np.float64)
                 for posteriors in (found.edges, found.leaves)
@@ -133,16 +111,23 @@ class Decoder:
             edges *= self._is_rule[forest.edges[:, RULE]]
         ranking = rank_derivations(forest, edges, leaves, k)
         return [
-            self._candidate(unfold(forest, ranking.backs, rank, self._opened), score, words, table)
+            Candidate(
+                self._tree(*unfold(forest, ranking.backs, rank, self._opened, table), words), score
+            )
             for rank, score in enumerate(ranking.best_scores())
         ]
 
-    def _candidate(
-        self, nodes: np.ndarray, score: float, words: Sequence[str], table: np.ndarray
-    ) -> Candidate:
-        posteriors = _phrase_posteriors(nodes, len(words), table)
-        confidences = [1.0, *self._calibration.confidences(posteriors).tolist()]
-        tree = build_tree(nodes, self._skeleton, words)
-        for phrase, confidence in zip(tree.phrases(), confidences, strict=True):
-            phrase.confidence = confidence
-        return Candidate(tree, score)
+    def _tree(self, nodes: np.ndarray, posteriors: np.ndarray, words: Sequence[str]) -> Tree:
+        labels, first_tag = self._skeleton.labels, self._skeleton.first_tag
+        confidences = self._calibration.confidences(posteriors).tolist()
+        rows = []
+        for (symbol, start, end), confidence in zip(nodes.tolist(), confidences, strict=True):
+            if symbol >= first_tag:
+                node = Tree(labels[symbol], (), words[start])
+            else:
+                node = Tree(labels[symbol])
+                node.confidence = confidence
+            rows.append((start, end, node))
+        root = Tree(labels[ROOT_SYMBOL], from_spans(rows))
+        root.confidence = 1.0
+        return root

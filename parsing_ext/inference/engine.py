@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle, islice
 from numbers import Integral
 
 import numpy as np
@@ -28,6 +29,7 @@ MAX_K_BEST = 1000
 FALLBACK_LABEL = "X"
 _TREES_AHEAD = 256  # per thread, so that one long sentence leaves no other thread idle
 _MAX_LETTERS = 200  # of a word that the lexicon sees
+_WARM_UP_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,17 @@ class Engine:
                 words = Spelled(spelled, None if advice is None else advice.states)
                 annotator.annotate(tree, words, options.labels == "full", options.empties)
         return best
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel that parsing with this model may need."""
+        known, annotated = self._model.lexicon.words, self._model.annotator is not None
+        labels = "full" if annotated else "plain"
+        list(self.tokeniser.sentences(" ".join(known[:_WARM_UP_WORDS])))
+        for length in range(1, _WARM_UP_WORDS + 1):  # a small grammar may have no tree of some
+            sentence = Sentence(list(islice(cycle(known), length)))
+            for fast in (False, True):
+                self.parse(sentence, Options(fast=fast, labels=labels, empties=annotated))
+            self._search.warm_up(self._look_up(list(sentence.words)))
 
     def _plain(
         self, sentence: Sentence, spelled: list[str], advice: Advice | None, options: Options

@@ -13,6 +13,7 @@ from parsing_ext.forests.scaling import power_of_two
 from parsing_ext.grammar.skeleton import ROOT_SYMBOL
 from parsing_ext.inference.chart import ABOVE, BELOW, Chart
 from parsing_ext.inference.coarse_grammar import CoarseGrammar
+from treebanks.kernels.arrays import empty, zeros
 from treebanks.kernels.jit import helper, kernel, routine
 from treebanks.kernels.simd import (
     FLUSH_DENORMALS,
@@ -168,11 +169,11 @@ def _expand(grammar: CoarseGrammar, chart: Chart, draft: _Draft) -> bool:
 @routine
 def _blank_draft(chart: Chart, room: int, threshold: float) -> _Draft:
     draft = _Draft(
-        np.empty((room, 4), np.int32),
-        np.empty((room, 3), np.int32),
-        np.empty(room, np.float32),
-        np.zeros(chart.inside.shape, np.int32),
-        np.empty(2, np.int64),
+        empty((room, 4), np.int32),
+        empty((room, 3), np.int32),
+        empty(room, np.float32),
+        zeros(chart.inside.shape, np.int32),
+        empty(2, np.int64),
         np.float32(threshold),
     )
     draft.used[_EDGES], draft.used[_ITEMS] = 0, TOP
@@ -182,7 +183,7 @@ def _blank_draft(chart: Chart, room: int, threshold: float) -> _Draft:
 
 @routine
 def _finish(grammar: CoarseGrammar, words: int, draft: _Draft) -> Forest:
-    leaves, count = np.empty(words * draft.names.shape[2], np.int32), 0
+    leaves, count = empty(words * draft.names.shape[2], np.int32), 0
     for word in range(words):
         for name in draft.names[cell_of(words, word, word + 1), BELOW, grammar.first_tag :]:
             leaves[count] = name

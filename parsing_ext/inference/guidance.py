@@ -9,6 +9,7 @@ from parsing_ext.forests.forest import cell_of
 from parsing_ext.grammar.skeleton import Skeleton
 from parsing_ext.lexicon.lexicon import Words
 from parsing_ext.spans.protocol import SpanScorer
+from treebanks.kernels.arrays import zeros
 from treebanks.kernels.jit import helper, kernel
 from treebanks.support.errors import SynparseError
 from treebanks.trees.binarise import INTERMEDIATE
@@ -83,7 +84,7 @@ def _openings(spans: np.ndarray, words: int, wholes: np.ndarray, least: float) -
     `wholes` [symbols] gives an intermediate's phrase. Phrases branch to the left, so an
     intermediate is the beginning of a longer phrase.
     """
-    opened = np.zeros((len(spans), len(wholes)), np.bool_)
+    opened = zeros((len(spans), len(wholes)), np.bool_)
     opened[words - 1, 0] = True
     for start in range(words):
         for end in range(words, start, -1):

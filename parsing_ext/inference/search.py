@@ -12,15 +12,20 @@ from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference.chart import ALL_OPEN, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.expansion import expand
+from parsing_ext.inference.listing import list_edges
 from parsing_ext.lexicon.emission import Leaves, emit, select
 from parsing_ext.lexicon.lexicon import Words
-from parsing_ext.model import Member, Model
+from parsing_ext.model import Member, Model, Projection
+from treebanks.kernels.arrays import empty, zeros
 from treebanks.kernels.jit import kernel
 from treebanks.kernels.simd import LANES, load, splat, store
 
 _ROOTS = np.array([TOP], np.int32)
 NO_FACTORS = np.empty(0, np.float32)
 _RELAXATIONS = (1.0, 1e-3)
+# For each unit of a chart's size. Up to these, listing the edges is the faster coarse pass.
+_MOST_OPEN, _MOST_EDGES = 0.8, 16
+_WARM_UP_EDGES = 1 << 20
 _FLOOR = 1e-6  # under every tag's score, once the lexicon's own admit no parse
 
 
@@ -66,16 +71,39 @@ class Search:
         """Over the trees whose symbols stand where `opened` lets them."""
         members = self._model.members[:1] if fast else self._model.members
         usual = FAST if len(members) == 1 else THOROUGH
-        chart, last_resort = fill_chart(self._coarse, words.scores, opened), None
+        listed, last_resort = self._list(words.scores, opened), None
+        if listed is None:
+            chart = fill_chart(self._coarse, words.scores, opened)
+        elif (rough := self._unsplit_posteriors(listed, words.scores)) is None:
+            return None
         for relaxation in _RELAXATIONS:
             pruning = Pruning(*(least * relaxation for least in usual))
-            forest = expand(self._coarse, chart, pruning.coarse)
+            if listed is None:
+                forest = expand(self._coarse, chart, pruning.coarse)
+            else:
+                forest, _ = prune(listed, rough.edges[0], pruning.coarse)
             if forest is None or not len(forest.leaves):
                 continue
-            if found := self._refine(forest, words, members, pruning):
+            # A listed forest is too small to gain by the projection's pruning.
+            projection = self._model.projection if listed is None else None
+            if found := self._refine(forest, words, members, pruning, projection):
                 return found
             last_resort = self._unsplit_posteriors(forest, words.scores) or last_resort
         return last_resort
+
+    def warm_up(self, words: Words) -> None:
+        """Take the ways that only some sentences take."""
+        opened = np.ones((len(words.scores) * (len(words.scores) + 1) // 2, self._first_tag), bool)
+        listed = list_edges(self._coarse, words.scores, opened, _WARM_UP_EDGES)
+        if listed and (rough := self._unsplit_posteriors(listed, words.scores)):
+            prune(listed, rough.edges[0], FAST.coarse)
+
+    def _list(self, scores: np.ndarray, opened: np.ndarray) -> Forest | None:
+        """Every open edge, unless a dense chart would take less time."""
+        size = len(scores) * (len(scores) + 16)
+        if not 0 < np.count_nonzero(opened) <= _MOST_OPEN * size:
+            return None
+        return list_edges(self._coarse, scores, opened, _MOST_EDGES * size)
 
     def _unsplit_posteriors(self, forest: Forest, scores: np.ndarray) -> Posteriors | None:
         emissions = np.zeros((len(forest.leaves), self._unsplit.weights.shape[1]), np.float32)
@@ -90,10 +118,14 @@ class Search:
         return emit(leaves, member.substates, sizes, self._model.lexicon.smoothing)
 
     def _refine(
-        self, forest: Forest, words: Words, members: list[Member], pruning: Pruning
+        self,
+        forest: Forest,
+        words: Words,
+        members: list[Member],
+        pruning: Pruning,
+        projection: Projection | None,
     ) -> Posteriors | None:
-        projection, gaps = self._model.projection, self._model.gaps
-        leaves = self._leaves(forest, words)
+        gaps, leaves = self._model.gaps, self._leaves(forest, words)
         emissions = self._emit(leaves, members[0])
         if projection is not None:
             averaged = _average(emissions, leaves.tags, projection.averaging)
@@ -126,7 +158,7 @@ class Search:
 def _average(emissions: np.ndarray, tags: np.ndarray, averaging: np.ndarray) -> np.ndarray:
     """Each leaf's row [leaves, width] times its tag's matrix [tags, width, narrower width]."""
     _, width, narrow = averaging.shape
-    averaged = np.empty((len(tags), narrow), np.float32)
+    averaged = empty((len(tags), narrow), np.float32)
     for leaf, tag in enumerate(tags):
         for lane in range(0, narrow, LANES):
             sums = splat(0.0)
@@ -147,16 +179,19 @@ def score_forest(
     `emissions` is [leaves, width]; `factors` [edges] multiply the rules' probabilities.
     """
     scores = blank_scores(len(forest.items), len(forest.edges), emissions.shape[1])
-    for edge, factor in enumerate(factors):
-        scores.factors[edge] = factor
+    for edge in range(len(factors)):
+        scores.factors[edge] = factors[edge]
     scores.inside[NOTHING, 0], scores.exponents[NOTHING] = 1, 0
-    for leaf, item in enumerate(forest.leaves):
-        set_leaf(scores, item, emissions, leaf)
+    for leaf in range(len(forest.leaves)):
+        set_leaf(scores, forest.leaves[leaf], emissions, leaf)
     inside_outside(grammar, forest.edges, _ROOTS, scores)
     if scores.exponents[TOP] == IMPOSSIBLE:
         return None
-    leaves = np.zeros((1, len(forest.leaves)), np.float32)
-    for leaf, item in enumerate(forest.leaves):
+    edges = empty((1, len(forest.edges)), np.float32)
+    leaves = zeros((1, len(forest.leaves)), np.float32)
+    for edge in range(len(forest.edges)):
+        edges[0, edge] = scores.posteriors[edge]
+    for leaf in range(len(forest.leaves)):
         for x in range(emissions.shape[1]):
-            leaves[0, leaf] += emissions[leaf, x] * scores.outside[item, x]
-    return Posteriors(forest, scores.posteriors.reshape(1, len(forest.edges)), leaves)
+            leaves[0, leaf] += emissions[leaf, x] * scores.outside[forest.leaves[leaf], x]
+    return Posteriors(forest, edges, leaves)

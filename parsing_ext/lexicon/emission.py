@@ -6,6 +6,7 @@ import numpy as np
 
 from parsing_ext.lexicon.lexicon import Substates, Tables, Words
 from parsing_ext.sparse_rows import SparseRows, product, softmax
+from treebanks.kernels.arrays import empty
 from treebanks.kernels.jit import helper, kernel
 
 
@@ -35,9 +36,9 @@ def select(tables: Tables, words: Words, positions: np.ndarray, tags: np.ndarray
     """The leaves with these `tags` over the words at these `positions`, both int64 [leaves]."""
     count, slots = len(tags), words.features.columns.shape[1]
     keys, dense, tag_count = tables.sparse_keys, tables.dense, len(tables.tag_shares)
-    columns, values = np.empty((count, slots), np.int32), np.empty((count, slots), np.float32)
-    entries, tag_scores = np.empty(count, np.int32), np.empty(count, np.float32)
-    own, guessed = np.empty(count, np.float32), np.empty(count, np.float32)
+    columns, values = empty((count, slots), np.int32), empty((count, slots), np.float32)
+    entries, tag_scores = empty(count, np.int32), empty(count, np.float32)
+    own, guessed = empty(count, np.float32), empty(count, np.float32)
     for leaf in range(count):
         word, tag = positions[leaf], tags[leaf]
         for slot in range(dense):
@@ -60,17 +61,18 @@ def select(tables: Tables, words: Words, positions: np.ndarray, tags: np.ndarray
 @kernel
 def guess_substates(leaves: Leaves, weights: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """q̂, float32 [leaves, width]; `sizes` counts each tag's substates."""
-    choices = np.empty(len(leaves.tags), np.int32)
-    for leaf, tag in enumerate(leaves.tags):
-        choices[leaf] = sizes[tag]
+    choices = empty(len(leaves.tags), np.int32)
+    for leaf in range(len(leaves.tags)):
+        choices[leaf] = sizes[leaves.tags[leaf]]
     return softmax(product(leaves.design, weights), choices)
 
 
 @kernel
 def mix(leaves: Leaves, counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
     """q, float32 [leaves, width]."""
-    mixed = np.empty(guess.shape, np.float32)
-    for leaf, entry in enumerate(leaves.entries):
+    mixed = empty(guess.shape, np.float32)
+    for leaf in range(len(leaves.entries)):
+        entry = leaves.entries[leaf]
         own, guessed = leaves.own[leaf], leaves.guessed[leaf]
         for x in range(guess.shape[1]):
             mixed[leaf, x] = counts[entry, x] * own + guess[leaf, x] * guessed
@@ -82,8 +84,9 @@ def relative_scores(
     leaves: Leaves, mixed: np.ndarray, shares: np.ndarray, smoothing: float
 ) -> np.ndarray:
     """Each substate's score over that of its tag, float32 [leaves, width]; `smoothing` is α."""
-    scores = np.empty(mixed.shape, np.float32)
-    for leaf, tag in enumerate(leaves.tags):
+    scores = empty(mixed.shape, np.float32)
+    for leaf in range(len(leaves.tags)):
+        tag = leaves.tags[leaf]
         for x in range(mixed.shape[1]):
             factor = np.float32(1 - smoothing) / max(shares[tag, x], np.float32(1e-10))
             scores[leaf, x] = mixed[leaf, x] * factor + np.float32(smoothing)
@@ -95,7 +98,8 @@ def emit(leaves: Leaves, substates: Substates, sizes: np.ndarray, smoothing: flo
     """The whole score, float32 [leaves, width]."""
     mixed = mix(leaves, substates.counts, guess_substates(leaves, substates.weights, sizes))
     scores = relative_scores(leaves, mixed, substates.shares, smoothing)
-    for leaf, tag_score in enumerate(leaves.tag_scores):
+    for leaf in range(len(leaves.tag_scores)):
+        tag_score = leaves.tag_scores[leaf]
         for x in range(scores.shape[1]):
             scores[leaf, x] *= tag_score
     return scores

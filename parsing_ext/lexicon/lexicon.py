@@ -19,6 +19,7 @@ from parsing_ext.lexicon.signatures import SIGNATURES
 from parsing_ext.sparse_rows import SparseRows, softmax
 from parsing_ext.storage.archive import Archive, Fields, require
 from parsing_ext.storage.packing import pack
+from treebanks.kernels.arrays import empty
 from treebanks.kernels.jit import kernel
 from treebanks.kernels.simd import padded
 
@@ -176,9 +177,10 @@ class Lexicon:
 def _score_tags(tables: Tables, rows: np.ndarray, features: SparseRows, guess: np.ndarray) -> Words:
     """`rows` are the words' own, int [words]; `guess` is P̂, float32 [words, padded tags]."""
     shape = len(rows), len(tables.tag_shares)
-    entries = np.empty(shape, np.int32)
-    backoff, scores = np.empty(shape, np.float32), np.empty(shape, np.float32)
-    for word, row in enumerate(rows):
+    entries = empty(shape, np.int32)
+    backoff, scores = empty(shape, np.float32), empty(shape, np.float32)
+    for word in range(len(rows)):
+        row = rows[word]
         strength, count = tables.strengths[row], np.float32(0)
         for tag in range(shape[1]):
             entries[word, tag] = tables.entries[row, tag]

@@ -25,6 +25,7 @@ COMMANDS: list[str] = [
     "study",
     "data",
     "demo",
+    "warm-up",
 ]
 
 

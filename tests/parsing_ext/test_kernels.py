@@ -12,7 +12,7 @@ import pytest
 from tree_tools import binarise, parse_tree, unbinarise
 
 from parsing_ext.calibration import UNCALIBRATED
-from parsing_ext.forests.forest import END, NOTHING, PARENT, RIGHT, START, SYMBOL
+from parsing_ext.forests.forest import END, LEFT, NOTHING, PARENT, RIGHT, RULE, START, SYMBOL
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.grammar.latent import assemble, valid_substates
 from parsing_ext.inference.best_trees import rank_derivations
@@ -20,6 +20,7 @@ from parsing_ext.inference.chart import ABOVE, ALL_OPEN, fill_chart
 from parsing_ext.inference.coarse_grammar import lay_out
 from parsing_ext.inference.decoding import Decoder
 from parsing_ext.inference.expansion import expand
+from parsing_ext.inference.listing import list_edges
 from parsing_ext.inference.search import NO_FACTORS, score_forest
 from parsing_ext.training.expectation import expect, merge_losses
 from parsing_ext.training.flat_treebank import flatten
@@ -262,11 +263,46 @@ def test_an_edges_factor_multiplies_its_odds():
 
 def test_no_kernel_reads_past_an_array(sample, tmp_path):
     script = """if True:
-        import sys, synparse
+        import dataclasses, sys, synparse
         parser = synparse.train_parser(sys.argv[1], limit=60, splits=2, grammars=2, jobs=1)
         for length in (1, 2, 8, 9, 17, 70):
             words = ("We saw the old boat and a zqx , but".split() * 7)[:length]
             assert parser.parse_all(words, 3)[0].leaves() == words
+        english = synparse.Parser.load().model
+        led = synparse.Parser(dataclasses.replace(english, scorer_share=0.7))
+        for length in (1, 2, 9, 70):
+            words = ("We saw the old boat and a zqx , but".split() * 7)[:length]
+            assert led.parse_all(words, 3)[0].leaves() == words
     """
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-c", script, sample / "train.mrg"], env=checked, check=True)
+
+
+@pytest.mark.parametrize(("length", "share"), [(1, 1.0), (4, 1.0), (9, 0.6), (14, 0.4)])
+def test_listing_the_open_edges_gives_the_charts_posteriors(length, share):
+    random = np.random.default_rng(length)
+    toy = Toy(1, [*TREES, *(f"(ROOT {random_tree(random, 3)})" for _ in range(25))])
+    coarse, first_tag = lay_out(toy.closure), toy.skeleton.first_tag
+    scores = random.random((length, len(toy.skeleton.tags))).astype(np.float32)
+    scores *= scores > 0.2
+    opened = random.random((length * (length + 1) // 2, first_tag)) < share
+    opened[:, 0] = np.arange(len(opened)) == length - 1
+
+    def posteriors(forest):
+        leaves = forest.items[forest.leaves]
+        own = scores[leaves[:, START], leaves[:, SYMBOL] - first_tag, None]
+        emissions = toy.valid[leaves[:, SYMBOL]] * own
+        found = score_forest(forest, toy.closure.unsplit(), emissions, NO_FACTORS)
+        children = forest.items[forest.edges[:, LEFT]]
+        keys = np.column_stack(
+            [forest.items[forest.edges[:, PARENT]], forest.edges[:, RULE], children]
+        )
+        return dict(zip(map(tuple, keys.tolist()), found.edges[0].tolist(), strict=True))
+
+    forest = list_edges(coarse, scores, opened, 1 << 20)
+    listed = posteriors(forest)
+    dense = posteriors(expand(coarse, fill_chart(coarse, scores, opened), 0.0))
+    assert len(listed) == len(forest.edges) and dense.keys() <= listed.keys()
+    assert max(abs(listed[edge] - dense.get(edge, 0)) for edge in listed) < 1e-5
+    assert len(list_edges(coarse, scores, opened, len(listed)).edges) == len(listed)
+    assert list_edges(coarse, scores, opened, len(listed) - 1) is None

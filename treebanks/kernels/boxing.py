@@ -8,17 +8,11 @@ does not look for that error, and follows the null pointer.
 from functools import partial
 from typing import Any
 
-from numba.core.compiler import Compiler
 from numba.core.pythonapi import PythonAPI
 
 
-class SafeCompiler(Compiler):
-    """numba's own pipeline, with our boxing."""
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        context = self.state.targetctx  # this compilation's own copy, so no other code is affected
-        context.get_python_api = partial(_Calls, context)
+def use_safe_boxing(context: Any) -> None:
+    context.get_python_api = partial(_Calls, context)
 
 
 class _Calls(PythonAPI):

@@ -11,7 +11,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, get_args
 
 import numpy as np
-from numba.core import caching
+from numba.core import caching, config
 from numba.core.runtime import rtsys
 
 from treebanks.support.version import __version__
@@ -20,8 +20,31 @@ _LIBRARIES = {"numpy", "numba", "llvmlite", *sys.stdlib_module_names}
 _texts: dict[str, tuple[object, bytes]] = {}  # by file: which import of it, and its hash then
 
 
+# Of each kernel that this process has used: the folder that keeps it, or None if none could.
+folders: dict["KernelCache", Path | None] = {}
+
+
+class _Installed(caching.UserProvidedCacheLocator):
+    """The first choice of folder, even if it is read-only. numba reads only where it can write."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        if not config.CACHE_DIR:
+            self._cache_path = str(Path(file).with_name("__pycache__"))
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_Installed":
+        return cls(function, file)
+
+
+class _Storage(caching.CompileResultCacheImpl):
+    _locator_classes = (*caching.CacheImpl._locator_classes, _Installed)
+
+
 class KernelCache(caching.FunctionCache):
     """numba's own misses an edit to a helper or a constant in another file."""
+
+    _impl_class = _Storage
 
     def __init__(self, function: Callable[..., Any], compiled_by: list[Callable[..., Any]]) -> None:
         super().__init__(function)
@@ -43,12 +66,20 @@ class KernelCache(caching.FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba's own imports its whole compiler, and SciPy with it, just to load compiled code.
         rtsys.initialize(context)
-        with suppress(OSError):
-            return self._load_overload(signature, context)
+        key, function = self._index_key(signature, context.codegen()), self._py_func
+        installed = _Installed(function, function.__code__.co_filename).get_cache_path()
+        for folder in dict.fromkeys([installed, self.cache_path]):
+            with suppress(OSError):
+                if stored := caching.IndexDataCacheFile(folder, self._stem, None).load(key):
+                    folders.setdefault(self, Path(folder))
+                    return self._impl.rebuild(context, stored)
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # on a full disk, only the cache is lost
+        folders[self] = None
+        with suppress(OSError):  # on a full or read-only disk, only the cache is lost
             self._save_overload(signature, compiled)
+            folders[self] = Path(self.cache_path)
             for file in Path(self.cache_path).glob(f"{self._prefix}*"):
                 if not file.name.startswith(self._stem):
                     file.unlink()

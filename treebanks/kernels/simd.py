@@ -15,7 +15,14 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    register_jitable,
+    register_model,
+    type_callable,
+)
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -151,15 +158,15 @@ def lowest_bit(builder: Any, bits: Any) -> Any:
 
 
 def _define(operation: Callable[[Any, Any], Any], in_place: Any, instruction: str) -> None:
-    @_operation(_lanes(_lanes, _lanes))
-    def apply(builder: Any, left: Any, right: Any) -> Any:
-        return getattr(builder, instruction)(left, right, flags=_FLAGS)
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return getattr(builder, instruction)(*args, flags=_FLAGS)
 
-    def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares the annotations
-        return (lambda left, right: apply(left, right)) if left == right == _lanes else None
+    def result(left: Any, right: Any) -> Any:
+        return _lanes if left == right == _lanes else None
 
-    overload(operation)(choose)
-    overload(in_place)(choose)
+    for each in (operation, in_place):
+        type_callable(each)(lambda _: result)
+        lower_builtin(each, _lanes, _lanes)(emit)
 
 
 _define(operator.add, operator.iadd, "fadd")
