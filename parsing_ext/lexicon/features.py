@@ -1,15 +1,17 @@
 """What a lexicon can see of a word: its spelling and its vector."""
 
 import unicodedata
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from parsing_ext.sparse_rows import SparseRows
 from parsing_ext.storage.archive import Archive, Fields, require
+from treebanks.kernels.simd import LANES
 from treebanks.text.shape import word_shape
 from treebanks.vectors.word_vectors import WordVectors
 
@@ -56,7 +58,6 @@ TEMPLATES: dict[str, Callable[[Form], list[str | None]]] = {
 }
 
 
-@lru_cache(RECENT_WORDS)
 def _spell_out(templates: tuple[str, ...], form: Form) -> list[str | None]:
     values = [value for template in templates for value in TEMPLATES[template](form)]
     return [None if value is None else f"{slot} {value}" for slot, value in enumerate(values)]
@@ -118,24 +119,47 @@ class Features:
     def _numbers(self) -> dict[str | None, int]:
         return dict(zip(self.names, range(self.size - len(self.names), self.size), strict=True))
 
+    @cached_property
+    def _recent(self) -> dict[Form, bytes]:
+        return {}
+
+    def _spelling(self, form: Form) -> bytes:
+        """The numbers of its spelling features, as int32."""
+        if len(self._recent) >= RECENT_WORDS:
+            self._recent.clear()
+        numbers = [self._numbers.get(name, 0) for name in _spell_out(tuple(self.templates), form)]
+        self._recent[form] = packed = array("i", numbers).tobytes()
+        return packed
+
+    @cached_property
+    def _padded_projection(self) -> np.ndarray:
+        return np.pad(self.projection, ((0, 0), (0, -self.projection.shape[1] % LANES)))
+
+    def _project(self, matrix: np.ndarray, found: np.ndarray) -> np.ndarray:
+        """Not by BLAS, whose threads would fight with the parser's. No vector gives zeros."""
+        size = len(self.projection)
+        columns = np.empty((len(matrix), size), np.int32)
+        columns[:] = np.arange(size)
+        design = SparseRows(columns, np.concatenate([matrix, found[:, None]], 1), size)
+        return design.times(self._padded_projection)[:, : self.dense - 1]
+
     def encode(self, forms: Sequence[Form]) -> SparseRows:
         """A row for each form. Its first `dense` slots are the dense features, in order."""
-        number, templates = self._numbers.get, tuple(self.templates)
-        spelling = [[number(name, 0) for name in _spell_out(templates, form)] for form in forms]
-        first = self.dense + len(self.edges)
-        columns = np.zeros((len(forms), first + len(spelling[0])), np.int32)
+        recent, dense = self._recent.get, self.dense
+        packed = b"".join([recent(form) or self._spelling(form) for form in forms])
+        spelling = np.frombuffer(packed, np.int32).reshape(len(forms), -1)
+        first = dense + len(self.edges)
+        columns = np.zeros((len(forms), first + spelling.shape[1]), np.int32)
         columns[:, first:] = spelling
         values = np.empty(columns.shape, np.float32)
         if self.vectors is not None:
             matrix, found = self.vectors.lookup([form.word for form in forms])
-            # Not BLAS, whose threads would fight with the parser's.
-            projected = np.einsum("wd,dn->wn", matrix, self.projection[:-1]) + self.projection[-1]
-            values[:, 1 : self.dense] = projected * found[:, None]
+            values[:, 1:dense] = self._project(matrix, found)
             if len(self.edges):
                 buckets = (matrix[:, :, None] > self.edges).sum(2)
-                offsets = self.dense + np.arange(len(self.edges)) * (self.edges.shape[1] + 1)
-                columns[:, self.dense : first] = (offsets + buckets) * found[:, None]
+                offsets = dense + np.arange(len(self.edges)) * (self.edges.shape[1] + 1)
+                columns[:, dense:first] = (offsets + buckets) * found[:, None]
         values[:, 0] = 1
-        values[:, self.dense :] = columns[:, self.dense :] > 0
-        columns[:, : self.dense] = np.arange(self.dense)
+        values[:, dense:] = columns[:, dense:] > 0
+        columns[:, :dense] = np.arange(dense)
         return SparseRows(columns, values, self.size)

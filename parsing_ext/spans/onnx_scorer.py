@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,6 +32,11 @@ class Inventory:
     tags: list[str]
     features: list[str]
     dim: int  # of the word vectors; 0 without them
+
+
+@lru_cache(64)
+def _span_ends(words: int) -> tuple[np.ndarray, ...]:
+    return tuple(np.array(np.triu_indices(words + 1, 1), np.int64))
 
 
 class OnnxScorer:
@@ -65,7 +71,7 @@ class OnnxScorer:
         return features, vectors
 
     def _run(self, *encoded: np.ndarray) -> list[np.ndarray]:
-        starts, ends = np.array(np.triu_indices(len(encoded[0]) + 1, 1), np.int64)
+        starts, ends = _span_ends(len(encoded[0]))
         return self._session.run(OUTPUTS, dict(zip(INPUTS, (*encoded, starts, ends), strict=True)))
 
     def fields(self) -> Fields:

@@ -1,8 +1,8 @@
 """What the span scorer reads from a word: its letters and its vector."""
 
 import re
+from array import array
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -16,7 +16,6 @@ FEATURES_PER_WORD = 8
 _DIGIT = re.compile(r"\d")
 
 
-@lru_cache(RECENT_WORDS)
 def spelling_features(word: str) -> tuple[str, ...]:
     """The word in lower case, its shape, its suffixes and its prefixes, each marked by its kind."""
     plain = _DIGIT.sub("0", word.lower())
@@ -30,10 +29,18 @@ class SpellingEncoder:
     def __init__(self, features: Sequence[str], vectors: WordVectors | None) -> None:
         self._ids = {feature: number for number, feature in enumerate(features, UNKNOWN + 1)}
         self._vectors = vectors
+        self._recent: dict[str, bytes] = {}
 
     def encode(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Feature ids, int64 [words, FEATURES_PER_WORD], and vectors, float32 [words, dim]."""
-        number, space = self._ids.get, self._vectors
-        ids = [[number(name, UNKNOWN) for name in spelling_features(word)] for word in words]
+        recent, space = self._recent.get, self._vectors
+        ids = bytearray().join([recent(word) or self._spell(word) for word in words])
         vectors = np.zeros((len(words), 0), np.float32) if space is None else space.lookup(words)[0]
-        return np.array(ids, np.int64).reshape(len(words), FEATURES_PER_WORD), vectors
+        return np.frombuffer(ids, np.int64).reshape(len(words), FEATURES_PER_WORD), vectors
+
+    def _spell(self, word: str) -> bytes:
+        if len(self._recent) >= RECENT_WORDS:
+            self._recent.clear()
+        ids = [self._ids.get(name, UNKNOWN) for name in spelling_features(word)]
+        self._recent[word] = packed = array("q", ids).tobytes()
+        return packed

@@ -278,7 +278,7 @@ def test_no_kernel_reads_past_an_array(sample, tmp_path):
     subprocess.run([sys.executable, "-c", script, sample / "train.mrg"], env=checked, check=True)
 
 
-@pytest.mark.parametrize(("length", "share"), [(1, 1.0), (4, 1.0), (9, 0.6), (14, 0.4)])
+@pytest.mark.parametrize(("length", "share"), [(1, 1.0), (4, 1.0), (9, 0.6), (14, 0.7), (14, 0.4)])
 def test_listing_the_open_edges_gives_the_charts_posteriors(length, share):
     random = np.random.default_rng(length)
     toy = Toy(1, [*TREES, *(f"(ROOT {random_tree(random, 3)})" for _ in range(25))])
@@ -297,11 +297,14 @@ def test_listing_the_open_edges_gives_the_charts_posteriors(length, share):
         keys = np.column_stack(
             [forest.items[forest.edges[:, PARENT]], forest.edges[:, RULE], children]
         )
-        return dict(zip(map(tuple, keys.tolist()), found.edges[0].tolist(), strict=True))
+        return found and dict(zip(map(tuple, keys.tolist()), found.edges[0].tolist(), strict=True))
 
     forest = list_edges(coarse, scores, opened, 1 << 20)
-    listed = posteriors(forest)
-    dense = posteriors(expand(coarse, fill_chart(coarse, scores, opened), 0.0))
+    listed, expanded = posteriors(forest), expand(coarse, fill_chart(coarse, scores, opened), 0.0)
+    assert (listed is None) == (expanded is None) == (share < 0.5)  # too little is open for a tree
+    if listed is None:
+        return
+    dense = posteriors(expanded)
     assert len(listed) == len(forest.edges) and dense.keys() <= listed.keys()
     assert max(abs(listed[edge] - dense.get(edge, 0)) for edge in listed) < 1e-5
     assert len(list_edges(coarse, scores, opened, len(listed)).edges) == len(listed)

@@ -26,6 +26,7 @@ _NUMBER = re.compile("[0-9]+(?:[.,][0-9]+)*")
 _SUBWORDS = "subwords."
 _TAMED = "tamed"
 _LEAST_COVERAGE = 0.05
+_RECENT_WORDS = 1 << 12
 MAX_DIM = 1 << 14
 AnySubwords = Subwords | NgramSubwords
 
@@ -89,6 +90,31 @@ class WordVectors:
 
     def lookup(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Vectors [n, dim], and which words have one [n]: a row, else subwords, else zeros."""
+        exact = self._index.get
+        rows = [exact(word, -1) for word in words]
+        vectors, found = self.matrix.take(rows, 0), np.ones(len(rows), bool)
+        if others := [place for place, row in enumerate(rows) if row < 0]:
+            new = [words[place] for place in others]
+            for place, other in zip(others, self._others(new), strict=True):
+                vectors[place], found[place] = other
+        return vectors, found
+
+    @cached_property
+    def _recent(self) -> dict[str, tuple[np.ndarray, bool]]:
+        return {}
+
+    def _others(self, words: list[str]) -> list[tuple[np.ndarray, bool]]:
+        """For words with no row as they are spelled. Parsing asks for each several times."""
+        known = {word: self._recent.get(word) for word in words}
+        new = [word for word, other in known.items() if other is None]
+        fresh = dict(zip(new, zip(*self._work_out(new), strict=True), strict=True)) if new else {}
+        if len(self._recent) + len(fresh) > _RECENT_WORDS:
+            self._recent.clear()
+        if len(fresh) <= _RECENT_WORDS:
+            self._recent.update(fresh)
+        return [known[word] or fresh[word] for word in words]
+
+    def _work_out(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         rows = self.rows(words)
         vectors, found = self.matrix[rows], rows >= 0
         missing = np.flatnonzero(~found)
