@@ -13,7 +13,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numba
 import numpy as np
 
 from parsing_ext.api.parser import Parser, analyse
@@ -21,9 +20,10 @@ from parsing_ext.forests.forest import RULE, Forest
 from parsing_ext.grammar.latent import Grammar
 from parsing_ext.inference import search
 from parsing_ext.inference.coarse_grammar import CoarseGrammar
-from parsing_ext.inference.engine import Options
+from parsing_ext.inference.engine import Engine, Options
 from treebanks.formats.read_trees import read_trees
 from treebanks.kernels.jit import kernel
+from treebanks.kernels.linking import KernelCompiler
 from treebanks.kernels.simd import LANES, splat, total
 from treebanks.text.sentence import Sentence
 
@@ -83,9 +83,12 @@ class Watch:
 
     def vector_share(self) -> float:
         """Of the multiplying instructions in its x86 code, those on eight lanes."""
-        options = {k: v for k, v in self.compiled.targetoptions.items() if k != "nopython"}
-        (signature,) = self.compiled.signatures
-        code = numba.njit(signature, **options)(self.compiled.py_func).inspect_asm(signature)
+        compiled, (signature,) = self.compiled, self.compiled.signatures
+        uncached = type(compiled)(
+            compiled.py_func, targetoptions=compiled.targetoptions, pipeline_class=KernelCompiler
+        )
+        uncached.compile(signature)
+        code = uncached.inspect_asm(signature)
         products = re.findall(r"v(?:fmadd\d+|mul)[ps]s.*", code)
         return sum("ymm" in line for line in products) / max(len(products), 1)
 
@@ -107,8 +110,9 @@ def print_lengths(parser: Parser, sentences: list[Sentence]) -> None:
 def print_kernels(parser: Parser, sentences: list[Sentence]) -> None:
     whole, peak = milliseconds(parser, sentences), peak_rate()
     kernels: list[tuple[str, Callable[..., int]]] = [
+        ("list_edges", lambda *_: 0),  # it and `expand` search, and multiply next to nothing
         ("fill_chart", coarse_work),
-        ("expand", lambda *_: 0),  # it searches, with no fixed amount of work
+        ("expand", lambda *_: 0),
         ("score_forest", fine_work),
     ]
     watches = {name: Watch(getattr(search, name), count) for name, count in kernels}
@@ -120,6 +124,8 @@ def print_kernels(parser: Parser, sentences: list[Sentence]) -> None:
     )
     print("\n| Kernel | ms | Multiply-adds | Of the peak | Vectorised |\n|---|---:|---:|---:|---:|")
     for name, watch in watches.items():
+        if not watch.seconds:
+            continue
         each = f"{1000 * watch.seconds / len(sentences):.2f} | {watch.work // len(sentences):,}"
         shares = f"{watch.work / watch.seconds / peak:.0%} | {watch.vector_share():.0%}"
         print(f"| `{name}` | {each} | {shares} |")
@@ -132,7 +138,7 @@ def main() -> None:
     options = arguments.parse_args()
     parser = Parser.load(options.model)
     sentences = [Sentence(tree.words()) for tree in read_trees(options.trees)]
-    milliseconds(parser, sentences[:1])  # loads the kernels
+    Engine(parser.model).warm_up()
     print_lengths(parser, sentences)
     print_kernels(parser, sentences[::5])
 

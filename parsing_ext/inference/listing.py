@@ -63,7 +63,7 @@ def _add_chains(grammar: CoarseGrammar, slots: _Slots, cell: int, slot: int, low
         rule = grammar.first_chains[symbols[slot], symbols[child]]
         while rule != NO_RULE and symbols[child] >= lowest:
             below = _name(slots, child, BELOW)
-            _add_edge(slots, names[slot, ABOVE], rule, below, np.int32(NOTHING))
+            _add_edge(slots, names[slot, ABOVE], rule, below, NOTHING)
             rule = grammar.next_chains[rule]
 
 

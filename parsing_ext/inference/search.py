@@ -23,7 +23,7 @@ from treebanks.kernels.simd import LANES, load, splat, store
 _ROOTS = np.array([TOP], np.int32)
 NO_FACTORS = np.empty(0, np.float32)
 _RELAXATIONS = (1.0, 1e-3)
-# For each unit of a chart's size. Up to these, listing the edges is the faster coarse pass.
+# Open symbols and edges over words × (words + 16). Up to these, listing beats the dense chart.
 _MOST_OPEN, _MOST_EDGES = 0.8, 16
 _WARM_UP_EDGES = 1 << 20
 _FLOOR = 1e-6  # under every tag's score, once the lexicon's own admit no parse
@@ -72,16 +72,17 @@ class Search:
         members = self._model.members[:1] if fast else self._model.members
         usual = FAST if len(members) == 1 else THOROUGH
         listed, last_resort = self._list(words.scores, opened), None
+        rough = None if listed is None else self._unsplit_posteriors(listed, words.scores)
         if listed is None:
             chart = fill_chart(self._coarse, words.scores, opened)
-        elif (rough := self._unsplit_posteriors(listed, words.scores)) is None:
+        elif rough is None:
             return None
         for relaxation in _RELAXATIONS:
             pruning = Pruning(*(least * relaxation for least in usual))
-            if listed is None:
+            if rough is None:
                 forest = expand(self._coarse, chart, pruning.coarse)
             else:
-                forest, _ = prune(listed, rough.edges[0], pruning.coarse)
+                forest, _ = prune(rough.forest, rough.edges[0], pruning.coarse)
             if forest is None or not len(forest.leaves):
                 continue
             # A listed forest is too small to gain by the projection's pruning.
