@@ -80,7 +80,7 @@ def _descend(
     )
     network.embeddings[UNKNOWN] = 0
     nodes = sum(len(example.words) for example in data.examples)
-    epochs = round(min(max(8 * (75_000 / nodes) ** 0.4, 3), 30))
+    epochs = round(min(max(8 * (75_000 / nodes) ** 0.4, 3), 12))
     batches = math.ceil(math.sqrt(nodes))
     adam, shown = Adam(network, _DECAY), _SHOWN * data.counts / (data.counts + _RARE)
     step = _Descent(network, Network(*adam.gradients), shown, random)
