@@ -38,11 +38,13 @@ class Traits(NamedTuple):
     span_scorer: bool
     encoder: bool = False
     taught: bool = False
+    adapted: bool = False
 
     def values(self) -> np.ndarray:
         size = np.log(np.clip(self.tokens, *_FITTED_TOKENS) / 20_000)
         variety = np.clip(np.log(self.words / 3000) - 0.75 * np.log(self.tokens / 20_000), -1, 0.5)
-        return np.array([1, size, variety, self.splits - 3, *self[3:], size * self.encoder])
+        sized = size * self.encoder, size * self.adapted
+        return np.array([1, size, variety, self.splits - 3, *self[3:], *sized])
 
 
 _FITTED_TOKENS = (1000, 500_000)
@@ -59,7 +61,9 @@ _EFFECTS = np.array(
         [0.08, -0.02, 0.45],  # span scorer
         [-0.12, -0.09, 0.28],  # encoder
         [0.04, 0.21, -0.65],  # taught
+        [-0.02, 0.05, 0.3],  # adapted
         [0.08, 0.06, 0.14],  # size, with an encoder
+        [-0.03, -0.05, -0.42],  # size, if adapted
     ]
 )
 

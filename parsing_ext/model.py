@@ -93,6 +93,7 @@ class Model:
             span_scorer=self.scorer is not None and not fast,
             encoder=self.settings.encoder is not None and not fast,
             taught="taught_trees" in self.facts,
+            adapted="adapted_from" in self.facts,
         )
 
     def curve(self, fast: bool) -> Calibration:
