@@ -1,6 +1,6 @@
 """Dev scores of function tags and empty elements, and the CPU time that they add.
 
-    python benchmarks/annotation.py DATA/treebanks/icepahc --embeddings icelandic.bin
+python benchmarks/annotation.py DATA/treebanks/icepahc --embeddings icelandic.bin
 """
 
 import argparse
