@@ -19,8 +19,10 @@ from pathlib import Path
 from timing import run
 
 from embeddings.methods.registry import METHODS
+from parsing_ext.annotation.empties import without_empties
 from treebanks.formats.read_trees import read_trees
 from treebanks.formats.write_trees import format_tree
+from treebanks.trees.normalise import Keep
 
 TREES, SENTENCES, PARAGRAPHS = 500, 200, 2000  # the usual sizes
 MOST_GROWTH = 11  # of the time, for ten times the input
@@ -34,13 +36,17 @@ experiments = [{ kind = "models", spaces = "few" }]"""
 
 
 def write_inputs(data: Path, scale: int) -> None:
-    trees = list(read_trees(data / "treebanks/masc/train.mrg"))[::5]
+    trees = list(read_trees(data / "treebanks/masc/train.mrg", keep=Keep.EVERYTHING))[::5]
+    trees = trees[:: 10 // scale][: TREES * scale]
     dev = list(read_trees(data / "treebanks/masc/dev.mrg"))[::13][:SENTENCES]
-    with lzma.open(data / "text/wikipedia-2.txt.xz", "rt", encoding="utf-8") as lines:
-        text = list(map(str.strip, islice(lines, PARAGRAPHS * scale)))
+    with lzma.open(data / "text/wikipedia-2.txt.xz", "rt", encoding="utf-8") as file:
+        text = list(map(str.strip, islice(file, PARAGRAPHS * scale)))
+    lines = [" ".join(tree.words()) for tree in islice(cycle(dev), SENTENCES * scale)]
     files = {
-        "train.mrg": [format_tree(tree) for tree in trees[:: 10 // scale][: TREES * scale]],
-        "tokens": [" ".join(tree.words()) for tree in islice(cycle(dev), SENTENCES * scale)],
+        "train.mrg": [format_tree(without_empties(tree)) for tree in trees],
+        "whole.mrg": list(map(format_tree, trees)),
+        "tokens": lines,
+        "records": [json.dumps({"id": n, "text": line}) for n, line in enumerate(lines)],
         "text": text,
         "one": ["Owls hunt mice."],
         "study.toml": [STUDY],
@@ -70,21 +76,29 @@ def cases(data: Path) -> Iterator[tuple[str, str]]:
         options += f" --embeddings {vectors}" * (lexicon != "counts")
         yield f"train {lexicon}", f"train train.mrg {options}"
         yield f"parse {lexicon}", f"parse tokens --input tokens --model {lexicon}.model"
-    yield (
-        "parse --format psd",
-        "parse tokens --input tokens --model counts.model --format psd --review list",
-    )
-    formats = [f"--format {name}" for name in ("pretty", "jsonl", "csv", "svg")]
-    for options in ("", "--fast", "--k-best 10", *formats):
+    for options in ("--labels full --empties", "--align"):
+        yield f"evalb {options}", f"evalb whole.mrg whole.mrg {options}"
+    yield "read whole trees", f"-c {LIBRARY}list(synparse.read_whole_trees('whole.mrg'))"
+    options = f"--grammars 1 --splits 4 --embeddings {vectors} --output whole.model"
+    yield "train learned, annotated", f"train whole.mrg {options}"
+    yield "parse --input records", "parse records --input records"
+    formats = [f"--format {name}" for name in ("pretty", "jsonl", "csv", "svg", "psd")]
+    for options in ("", "--fast", "--k-best 10", "--labels full --empties", "--review r", *formats):
         yield f"parse {options}".strip(), f"parse tokens --input tokens {options}"
     yield "tokenise", f"-c {LIBRARY}list(synparse.Parser.load().tokeniser.sentences({TEXT}))"
     yield "study", "study study.toml --output studies"
     yield "study, finished", "study study.toml --output studies"
     yield "study, report only", "study renamed.toml --output studies"
     yield "library", f"-c {LIBRARY}list(synparse.Parser.load().parse_sents({LINES}))"
+    whole = "labels='full', empties=True"
+    records = f"synparse.Parser.load().parse_records(map(json.loads, open('records')), {whole})"
+    yield "library, whole phrases", f"-c import json; {LIBRARY}[t.phrases() for t in {records}]"
     pipeline = "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('synparse'); "
     documents = f"(spacy.tokens.Doc(nlp.vocab, w, sent_starts=[0] * len(w)) for w in {LINES})"
     yield "spaCy", f"-c {pipeline}list(nlp.pipe{documents})"
+    pipeline = pipeline.replace("'synparse'", f"'synparse', config=dict({whole})")
+    phrases = f"[s._.parse_phrases for doc in nlp.pipe{documents} for s in doc.sents]"
+    yield "spaCy, whole phrases", f"-c {pipeline}{phrases}"
 
 
 def command_line(case: str) -> list[str]:

@@ -82,8 +82,6 @@ def train_span_scorer(
         weights = pretrained.digest()
         if settings.tune_encoder:  # under a network that is dropped: a new one does better
             tuning = Recipe(max(recipe.epochs // 4, 2), 200)
-            if recipe.batch_words > Recipe(0).batch_words:
-                tuning = recipe._replace(epochs=tuning.epochs)
             tuned = TunedContext(pretrained, sentences)
             fit_network(examples, tuned, tuning, settings.seed, before.then("tuning", weights))
         context = FrozenContext(pretrained.export(), sentences, jobs)
