@@ -25,6 +25,8 @@ from treebanks.text.habits import TokenHabits
 from treebanks.trees.heads import HeadRules, penn_head_rules
 from treebanks.vectors.word_vectors import WordVectors
 
+STRONG_SHARE = 0.7  # of a scorer with an encoder, a teacher or a base, where no dev trees fit it
+
 
 class Member(NamedTuple):
     """One grammar of the ensemble."""
@@ -82,6 +84,11 @@ class Model:
         """A model that was stored without them still has them if its labels are Penn's."""
         return self.heads or penn_head_rules(self.closure.skeleton.labels)
 
+    def uses_scorer(self, fast: bool) -> bool:
+        """A small scorer that leads saves the grammars more time than it takes."""
+        saves_time = self.settings.encoder is None and self.scorer_share >= STRONG_SHARE
+        return self.scorer is not None and (saves_time or not fast)
+
     def traits(self, fast: bool) -> Traits:
         return Traits(
             tokens=self.facts["tokens"],
@@ -90,7 +97,7 @@ class Model:
             reads_vectors=self.lexicon.features.vectors is not None,
             ignores_counts=self.lexicon.substate_strength >= IGNORE_COUNTS,
             ensemble=len(self.members) > 1 and not fast,
-            span_scorer=self.scorer is not None and not fast,
+            span_scorer=self.uses_scorer(fast),
             encoder=self.settings.encoder is not None and not fast,
             taught="taught_trees" in self.facts,
             adapted="adapted_from" in self.facts,

@@ -18,7 +18,7 @@ import synparse
 from embeddings.training import train_vectors
 from parsing_ext.annotation.empties import without_empties
 from parsing_ext.api.parser import Parser
-from parsing_ext.model import Member, Model
+from parsing_ext.model import STRONG_SHARE, Member, Model
 from parsing_ext.settings import Settings
 from parsing_ext.spans.onnx_scorer import OnnxScorer
 from parsing_ext.spans.training.contexts import Context
@@ -37,7 +37,6 @@ from treebanks.vectors.word_vectors import WordVectors
 TEACHER = Settings(encoder="FacebookAI/roberta-base", splits=4, grammars=1)
 STUDENT = Settings(splits=4, grammars=1)
 ON_GOLD, ON_ALL = Recipe(6), Recipe(5, 1000, grafted_share=0, dropout=0.15, rate=2e-3)
-SCORER_SHARE = 0.7  # where its fitting starts; a lower one leaves the chart open, and is slower
 VECTOR_TEXTS = ("wikipedia-1", "wikipedia-2", "biomedical")
 MIN_COUNT = 10
 TAUGHT = {  # sentences, at most
@@ -70,7 +69,7 @@ def finished(model: Model) -> Model:
     assert model.annotator is not None
     annotator = replace(model.annotator, scheme=replace(model.annotator.scheme, sharing=set()))
     model = replace(model, members=members, lexicon=lexicon, annotator=annotator)
-    model = replace(model, scorer_share=SCORER_SHARE)
+    model = replace(model, scorer_share=STRONG_SHARE)
     dev = gold_trees("craft", "dev")[::3] + gold_trees("masc", "dev")[::3]
     return try_on_dev(model, list(map(without_layout, dev)), None)
 

@@ -97,7 +97,7 @@ class Engine:
             return Parse(sentence, None)
         spelled = self.tokeniser.spell([word[:_MAX_LETTERS] for word in sentence.words])
         spelled, advice = self._recaser.restore(spelled), None
-        if self._guide is not None and not options.fast and len(spelled) <= MAX_WORDS:
+        if self._guide and self._model.uses_scorer(options.fast) and len(spelled) <= MAX_WORDS:
             advice = self._guide.advise(spelled)
         best, annotator = self._plain(sentence, spelled, advice, options), self._model.annotator
         for tree in (parse.tree for parse in (best, *best.alternatives) if parse.tree):
@@ -115,9 +115,11 @@ class Engine:
         list(self.tokeniser.sentences(" ".join(known[:_WARM_UP_WORDS])))
         for length in range(1, _WARM_UP_WORDS + 1):  # a small grammar may have no tree of some
             sentence = Sentence(list(islice(cycle(known), length)))
+            words = self._look_up(list(sentence.words))
             for fast in (False, True):
                 self.parse(sentence, Options(fast=fast, labels=labels, empties=annotated))
-            self._search.warm_up(self._look_up(list(sentence.words)))
+                self._search.run(words, None, fast)  # as when a scorer's brackets make no tree
+            self._search.warm_up(words)
 
     def _plain(
         self, sentence: Sentence, spelled: list[str], advice: Advice | None, options: Options

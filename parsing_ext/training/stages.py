@@ -14,7 +14,7 @@ from parsing_ext.annotation.training.fitting import learn_annotation
 from parsing_ext.grammar.closure import Closure, find_chains
 from parsing_ext.lexicon.trainers.protocol import LexiconTrainer
 from parsing_ext.lexicon.trainers.registry import kind_of, load_trainer
-from parsing_ext.model import Model
+from parsing_ext.model import STRONG_SHARE, Model
 from parsing_ext.settings import Settings
 from parsing_ext.spans.training.train import train_span_scorer
 from parsing_ext.storage.checkpoint import Checkpoint, Stage, digest
@@ -38,7 +38,6 @@ from treebanks.vectors.word_vectors import WordVectors, require_coverage
 
 _ROUND_GROWTH = 1.7  # about how much longer a round takes than the one before
 _GOLD_TIMES = 3  # that a gold tree counts beside a teacher's
-_STRONG_SHARE = 0.7  # of a scorer with an encoder, a teacher or a base, where no dev trees fit it
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def train_model(
         trees, old = data.trees(data.scorer), None if base is None else base.network
         scorer, states = train_span_scorer(trees, vectors, settings, progress, run.jobs, old)
         leads = settings.encoder is not None or base is not None or "taught_trees" in facts
-        share = _STRONG_SHARE if leads else model.scorer_share
+        share = STRONG_SHARE if leads else model.scorer_share
         model = replace(model, scorer=scorer, scorer_share=share, vectors=vectors)
     if not data.whole:
         return model
