@@ -41,7 +41,7 @@ def speed(sentences: list[str]) -> None:
         tokens = "".join(" ".join(json.loads(line)["tokens"]) + "\n" for line in parsed)
     Path("tokens").write_text(tokens, "utf-8")
     cases = ["tokens --input tokens", "long.jsonl --input records"]
-    cases += ["long.csv --input records --format csv"]
+    cases += ["long.csv --input records --format csv", "long.jsonl --input records --format ptb"]
     rounds = [[parse(case).cpu for case in cases] for _ in range(3)]
     seconds = [min(each) for each in zip(*rounds, strict=True)]
     for case, taken in zip(cases, seconds, strict=True):
