@@ -128,12 +128,9 @@ def build_student(work: Path, whole: list[Tree]) -> Model:
     data = TrainingData(gold, [Weighted(gold), Weighted(more[::GRAMMAR_SHARE])], whole=whole)
     run = Execution(checkpoint=work / "student.checkpoint", resume=True)
     model = train_model(data, STUDENT, make_vectors(work / "english.bin"), run)
-    return with_scorer(model, student_scorer(work, gold, more, model.vectors), len(taught))
-
-
-def with_scorer(model: Model, scorer: OnnxScorer, taught: int) -> Model:
+    scorer = student_scorer(work, gold, more, model.vectors)
     settings = replace(model.settings, span_scorer=True)
-    facts = model.facts | {"taught_trees": taught}
+    facts = model.facts | {"taught_trees": len(taught)}
     return finished(replace(model, settings=settings, facts=facts, scorer=scorer))
 
 

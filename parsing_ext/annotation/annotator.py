@@ -33,7 +33,7 @@ class Spelled(NamedTuple):
 @dataclass(frozen=True)
 class Annotator:
     scheme: Scheme
-    features: np.ndarray  # their names as packed JSON, which plain parsing need not open
+    features: np.ndarray  # their names, as packed JSON
     network: Network
     centre: np.ndarray  # float32 [inputs]: the mean of `word_inputs` in training
     heads: HeadRules

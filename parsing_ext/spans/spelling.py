@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ FEATURES_PER_WORD = 8
 _DIGIT = re.compile(r"\d")
 
 
+@lru_cache(RECENT_WORDS)  # the annotator asks for every token's
 def spelling_features(word: str) -> tuple[str, ...]:
     """The word in lower case, its shape, its suffixes and its prefixes, each marked by its kind."""
     plain = _DIGIT.sub("0", word.lower())
